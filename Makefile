@@ -7,7 +7,7 @@ BIN := .venv/bin
 TOOL := sh tools/python.sh
 CRATE := --manifest-path kernel/Cargo.toml
 
-.PHONY: build dev demo test check check-install bench clean
+.PHONY: build dev demo test test-services check check-install bench clean
 
 build:
 	@$(TOOL) tools/prepare.py package
@@ -19,7 +19,10 @@ demo: build
 	@$(BIN)/selftrust demo $(ARGS)
 
 test: dev
-	@$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
+	@$(BIN)/pytest --numprocesses auto --dist worksteal -m "not services" $(ARGS)
+
+test-services: dev
+	@$(BIN)/pytest -m services $(ARGS)
 
 check: dev
 	@$(TOOL) tools/prepare.py components

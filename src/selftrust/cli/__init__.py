@@ -1,6 +1,5 @@
 """The `selftrust` command. Each subcommand is the `command` of the module that has its name."""
 
-import importlib
 import io
 import sys
 import warnings
@@ -8,6 +7,7 @@ from typing import Any
 
 import click
 
+from selftrust.cli.group import LazyGroup
 from selftrust.errors import SecurityWarning, SelftrustError
 
 # The summaries are here so that `selftrust --help` imports no command.
@@ -17,25 +17,13 @@ COMMANDS = {
     "keygen": "Make a party's key and its public card.",
     "roster": "Join the parties' cards into a roster.",
     "check": "Show which parties can be reached, and if not, why.",
+    "bench": "Run benchmark campaigns, and read their results.",
 }
 
 INTERRUPTED = 130
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-        return command
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
-
+class _Commands(LazyGroup):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -55,6 +43,8 @@ def report(error: SelftrustError) -> int:
 @click.group(
     "selftrust",
     cls=_Commands,
+    package=__name__,
+    summaries=COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="""\b
 Example:

@@ -1,7 +1,7 @@
 """What a party has spent, by phase."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -20,6 +20,16 @@ class PhaseStats:
 
     _running: int = field(default=0, repr=False, compare=False)
     _since: float = field(default=0.0, repr=False, compare=False)
+    _watchers: list[Callable[[bool], object]] = field(
+        default_factory=list, repr=False, compare=False
+    )
+
+    def watch(self, watcher: Callable[[bool], object]) -> None:
+        """Have it called with True when work in this phase starts, and False when it stops.
+
+        It is called on the network's thread, and must be quick.
+        """
+        self._watchers.append(watcher)
 
     def _count_round(self, bytes_sent: int) -> None:
         self.rounds += 1
@@ -38,8 +48,12 @@ class PhaseStats:
         now = time.perf_counter()
         if self._running:
             self.seconds += now - self._since
+        was_running = bool(self._running)
         self._running += change
         self._since = now
+        if bool(self._running) != was_running:
+            for watcher in self._watchers:
+                watcher(not was_running)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,154 @@
+"""What a campaign measures and what comes of it, as all parts of the benchmarker see them."""
+
+import dataclasses
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Self, TypeAlias
+
+from selftrust.options import Options
+
+Value: TypeAlias = Any
+"""Something that both TOML and JSON can hold."""
+
+PHASES = ("timed", "online", "preprocessing", "setup", "untimed")
+"""`online` and `preprocessing` divide `timed`. With `setup` and `untimed` it makes a whole run."""
+
+_DEFAULT_OPTIONS = {option.name: option.default for option in dataclasses.fields(Options)}
+RESERVED = frozenset({"benchmark", "revision", "parties", *_DEFAULT_OPTIONS})
+
+
+@dataclass(frozen=True)
+class Revision:
+    label: str
+    """As the campaign names it, such as HEAD. It is empty for the files as they are on disk."""
+    commit: str = ""
+    """Empty outside a repository. It ends in "+" if the files on disk differ from the commit."""
+    committed: datetime | None = None
+    """In UTC. It orders the revisions in a plot."""
+
+
+@dataclass(frozen=True)
+class Published:
+    """Somebody else's figure for a case, for one operation."""
+
+    source: str
+    value: float
+    deviation: float | None = None
+    metric: str = "wall_seconds"
+    """A field of the timed `Cost`, or the name of a figure that the benchmark records."""
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One point of a campaign's grid."""
+
+    benchmark: str
+    """A built-in benchmark's name, or FILE:FUNCTION as the campaign gives it."""
+    parties: int
+    """1 stands for a single process without a runtime."""
+    revision: Revision = Revision("")
+    options: Mapping[str, Value] = field(default_factory=dict)
+    """The shared options that the campaign sets, as `connect` takes them."""
+    params: Mapping[str, Value] = field(default_factory=dict)
+    """The function's keywords. A built-in benchmark's defaults are filled in, except None."""
+    title: str = ""
+    """The heading of its section in a report. Without one, that is the benchmark."""
+    note: str = ""
+    published: Sequence[Published] = ()
+
+    @cached_property
+    def settings(self) -> dict[str, Value]:
+        """Every axis but the benchmark and the revision. An option at its default is left out."""
+        options = {
+            name: value
+            for name, value in self.options.items()
+            if value != _DEFAULT_OPTIONS.get(name) and value != []
+        }
+        params = {
+            f"params.{name}" if name in RESERVED else name: value
+            for name, value in self.params.items()
+        }
+        return {"parties": self.parties, **params, **options}
+
+    def setting(self, name: str) -> Value:
+        """The value on one axis: an option's default if it is not set, and otherwise None."""
+        return self.settings.get(name, _DEFAULT_OPTIONS.get(name))
+
+    @cached_property
+    def key(self) -> str:
+        """What tells it from the other cases of its campaign."""
+        revision = self.revision
+        return digest([self.title, self.benchmark, revision.label, revision.commit, self.settings])
+
+    def __str__(self) -> str:
+        revision = {"revision": self.revision.label} if self.revision.label else {}
+        axes = {**self.settings, **revision}
+        return " ".join([self.benchmark, *(f"{name}={show(axes[name])}" for name in axes)])
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What one party spent in one phase. None means that the revision cannot tell."""
+
+    wall_seconds: float
+    cpu_seconds: float | None
+    rounds: int
+    bytes_sent: int
+    triples: int
+    peak_memory: int | None
+    """The most bytes that the process had resident."""
+
+
+METRICS = tuple(metric.name for metric in dataclasses.fields(Cost))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One party's measurements in one run."""
+
+    party: int
+    host: str
+    processor: str
+    kernel_path: str
+    python: str
+    version: str
+    """Of selftrust."""
+    operations: int
+    """How many operations the timed blocks did."""
+    costs: Mapping[str, Cost]
+    """For each of `PHASES`."""
+    figures: Mapping[str, float] = field(default_factory=dict)
+    """What the benchmark itself has recorded."""
+
+    @classmethod
+    def from_report(cls, report: Mapping[str, Any], party: int, host: str) -> Self:
+        """From what a worker has sent as its sample."""
+        costs = {phase: Cost(**report["costs"][phase]) for phase in PHASES}
+        return cls(**{**report, "party": party, "host": host, "costs": costs})
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a run has ended: with a sample for each party, or with an error and none."""
+
+    started: datetime
+    hosts: Sequence[str]
+    """One for each party that took part."""
+    samples: Sequence[Sample] = ()
+    error: str | None = None
+    """The first cause, in one line."""
+    output: str = ""
+    """Of a failed run: the first cause in full, and the end of what each party wrote."""
+
+
+def show(value: Value) -> str:
+    """A value as people read it."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def digest(value: Value) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
