@@ -1,0 +1,219 @@
+"""The built-in benchmarks and their parameters. It imports nothing heavy."""
+
+import functools
+import importlib
+import math
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from selftrust.options import Options
+
+from .methods import METHODS, unsuitable
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One of `choices` if it has any, and otherwise a number."""
+
+    default: Any
+    """None leaves it unset, and the summary says what happens then."""
+    summary: str
+    choices: tuple[str, ...] = ()
+    least: int = 1
+    most: int | None = None
+    whole: bool = True
+    """If not, any positive number will do."""
+
+    def problem(self, value: object) -> str | None:
+        """What the value should have been, or None if it is fine."""
+        if self.choices:
+            listed = f"{', '.join(self.choices[:-1])} or {self.choices[-1]}"
+            return None if value in self.choices else listed
+        if not self.whole:
+            positive = isinstance(value, int | float) and 0 < value < math.inf
+            return None if positive and value is not True else "a positive number"
+        if type(value) is int and self.least <= value <= (self.most or math.inf):
+            return None
+        return f"a whole number from {self.least}" + (f" to {self.most}" if self.most else "")
+
+
+@dataclass(frozen=True)
+class Builtin:
+    summary: str
+    function: str
+    """MODULE:NAME within the package `builtin`."""
+    parameters: Mapping[str, Parameter]
+    solo: bool = False
+    """Whether it needs no peers, so that `rt` may be None."""
+    options: frozenset[str] = frozenset()
+    """The shared options that it takes as keywords too."""
+    rule: Callable[[Mapping[str, Any]], str | None] = lambda params: None
+
+    def load(self) -> Callable[..., Awaitable[object]]:
+        """The `async def f(rt, timer, **params)`. A keyword that is left out has its default."""
+        module, _, name = self.function.partition(":")
+        function = getattr(importlib.import_module(f".builtin.{module}", __package__), name)
+        options = {option: getattr(Options(), option) for option in self.options}
+        return functools.partial(function, **self._defaults(), **options)
+
+    def problem(self, params: Mapping[str, Any]) -> str | None:
+        """Why parameters that are each fine cannot run together, or None if they can."""
+        return self.rule({**self._defaults(), **params})
+
+    def _defaults(self) -> dict[str, Any]:
+        return {name: parameter.default for name, parameter in self.parameters.items()}
+
+
+def _choice(summary: str, *choices: str) -> Parameter:
+    return Parameter(choices[0], summary, choices)
+
+
+BUILTINS: dict[str, Builtin] = {
+    "mul": Builtin(
+        "Products of two secrets, online.",
+        "online:mul",
+        {
+            "count": Parameter(100, "Products."),
+            "mode": _choice(
+                "As one array, written one by one, or each depending on the last.",
+                "parallel",
+                "scalars",
+                "chain",
+            ),
+        },
+    ),
+    "open": Builtin(
+        "Opening an array to all parties, online.",
+        "online:open_to_all",
+        {"count": Parameter(100, "Values.")},
+    ),
+    "input": Builtin(
+        "One party's input of an array of field elements, online.",
+        "online:input_from_one",
+        {"count": Parameter(100, "Values.")},
+    ),
+    "compare": Builtin(
+        "x < y on arrays of secure integers, online.",
+        "online:compare",
+        {
+            "count": Parameter(10, "Comparisons."),
+            "bits": Parameter(32, "The width of the operands.", most=185),
+        },
+    ),
+    "broadcast": Builtin(
+        "Broadcasts to all parties, in shared rounds.",
+        "online:broadcast",
+        {
+            "count": Parameter(1, "Broadcasts."),
+            "size": Parameter(32, "The bytes of a message.", least=0, most=2**25),
+            "senders": _choice("Who sends in each broadcast.", "one", "all"),
+        },
+    ),
+    "commit": Builtin(
+        "Pedersen commitments.",
+        "commit:commit",
+        {"count": Parameter(1000, "Commitments.")},
+        solo=True,
+        options=frozenset({"group"}),
+    ),
+    "triple_gen": Builtin(
+        "TripleGen, with the batch's fresh Paillier keys.",
+        "triples:triple_gen",
+        {"count": Parameter(1, "Triples.")},
+    ),
+    "triple_test": Builtin(
+        "TripleTest, with the batch's fresh Paillier keys.",
+        "triples:triple_test",
+        {"count": Parameter(1, "Triples.")},
+    ),
+    "random_triple": Builtin(
+        "RandomTriple: one batch of distilled triples.",
+        "triples:random_triple",
+        {
+            "count": Parameter(10, "Triples that come out."),
+            "d": Parameter(
+                None, "Leaky triples that a bucket tolerates. Unset, security decides.", least=0
+            ),
+            "lam": Parameter(
+                None, "λ, tests opened for each one kept. Unset, security decides.", whole=False
+            ),
+        },
+        options=frozenset({"security"}),
+    ),
+    "paillier": Builtin(
+        "One operation of Paillier encryption, on a batch.",
+        "paillier:paillier_operation",
+        {
+            "operation": _choice(
+                "What is timed.",
+                "encrypt",
+                "encrypt_flooding",
+                "encrypt_private",
+                "encrypt_affine",
+                "multiply",
+                "add",
+                "decrypt",
+                "exchange",
+                "keygen",
+                "table",
+            ),
+            "count": Parameter(100, "Ciphertexts, keys or tables."),
+        },
+        solo=True,
+        options=frozenset({"paillier", "paillier_bits"}),
+    ),
+    "exponentiation": Builtin(
+        "Powers by the kernel, by gmpy2 or by one of the papers' methods.",
+        "exponentiation:exponentiation",
+        {
+            "method": _choice("How the powers are computed.", *METHODS),
+            "arithmetic": _choice(
+                "Modulo an odd number, modulo its square, or in the group.",
+                "modular",
+                "square",
+                "group",
+            ),
+            "modulus_bits": Parameter(
+                None,
+                "The width of that odd number. Unset, 4096, or 2048 for a square.",
+                least=8,
+                most=2**14,
+            ),
+            "exponent_bits": Parameter(
+                None, "The width of an exponent. Unset, 256, or modulus_bits / 4 for a square."
+            ),
+            "bases": Parameter(1, "The powers in one product."),
+            "count": Parameter(100, "Evaluations, or tables if only they are timed."),
+            "stage": _choice(
+                "Time evaluations, tables, or one table and its evaluations.",
+                "evaluate",
+                "table",
+                "both",
+            ),
+            "k": Parameter(None, "The window. Unset, 4, or Haenni's choice in his method."),
+            "m": Parameter(None, "The bases in one of Haenni's tables. Unset, his choice."),
+            "entries": Parameter(None, "The table of a fractional window. Unset, 8."),
+            "h": Parameter(None, "The comb's rows. Unset, 4."),
+            "v": Parameter(None, "The comb's tables. Unset, 2."),
+            "uses": Parameter(
+                None, "Evaluations that share a table, for counts and choices. Unset, count."
+            ),
+        },
+        solo=True,
+        options=frozenset({"group"}),
+        rule=unsuitable,
+    ),
+    "powmod": Builtin(
+        "The yardstick: gmpy2.powmod with a 4096-bit modulus and a 256-bit exponent.",
+        "yardsticks:powmod",
+        {"count": Parameter(50, "Powers.")},
+        solo=True,
+    ),
+    "ecdh": Builtin(
+        "A second yardstick: a P-256 key exchange in cryptography.",
+        "yardsticks:ecdh",
+        {"count": Parameter(1000, "Exchanges.")},
+        solo=True,
+    ),
+}
