@@ -37,10 +37,7 @@ check-install: dev
 	@$(BIN)/python tools/check_install.py
 
 bench: build
-	@for script in $$(grep -l '^if __name__ == "__main__":' benchmarks/*.py); do \
-		echo "== $$script"; \
-		$(BIN)/python "$$script" || exit; \
-	done
+	@$(BIN)/selftrust bench run performance $(ARGS)
 
 clean:
 	rm -rf .venv build dist kernel/target src/*.egg-info src/selftrust/_kernel*.so

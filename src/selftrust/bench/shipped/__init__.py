@@ -16,3 +16,8 @@ def path(name: str) -> Path:
     if name not in names():
         raise UsageError(f"no shipped campaign is called {name!r}; there are {', '.join(names())}")
     return _FOLDER / f"{name}.toml"
+
+
+def summary(name: str) -> str:
+    """The comment on its first line."""
+    return path(name).read_text(encoding="utf-8").splitlines()[0].removeprefix("# ")

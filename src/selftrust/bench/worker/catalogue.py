@@ -136,7 +136,9 @@ BUILTINS: dict[str, Builtin] = {
                 None, "Leaky triples that a bucket tolerates. Unset, security decides.", least=0
             ),
             "lam": Parameter(
-                None, "λ, tests opened for each one kept. Unset, security decides.", whole=False
+                None,
+                "Lambda: tests opened for each one kept. Unset, security decides.",
+                whole=False,
             ),
         },
         options=frozenset({"security"}),

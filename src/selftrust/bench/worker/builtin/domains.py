@@ -32,13 +32,13 @@ class Residues:
             return lambda: lambda: [gmpy2.powmod(base, e, modulus) for e in converted]
 
         # The kernel has no public face for this.
-        from selftrust._kernel.bignum import Modulus, Naturals
+        from selftrust._kernel import bignum
 
-        ring = Modulus.square_of(self._root) if self._square else Modulus(self._root)
-        bases = Naturals.from_ints(self.bases * len(exponents), self._bits)
-        vector = Naturals.from_ints(exponents, bits)
+        ring = (bignum.Modulus.square_of if self._square else bignum.Modulus)(self._root)
+        bases = bignum.Naturals.from_ints(self.bases * len(exponents), self._bits)
+        vector = bignum.Naturals.from_ints(exponents, bits)
 
-        def with_table() -> Callable[[], Naturals]:
+        def with_table() -> Callable[[], Any]:
             table = ring.fixed_base(bases[:1], bits)
             return lambda: table.power(vector)
 
