@@ -17,4 +17,5 @@ async def commit(rt: object, timer: Timer, *, count: int, group: str) -> None:
         commitments = scheme.commit(opening)
     # The formula itself, without the scheme's tables.
     blinding = scheme.h1**opening.blind1 * scheme.h2**opening.blind2
-    check("commitments", list(commitments), list(curve.generator**opening.value * blinding))
+    expected = curve.generator**opening.value * blinding
+    check("batches of commitments", [commitments], [expected])
