@@ -90,7 +90,7 @@ class Case:
         return " ".join([self.benchmark, *(f"{name}={show(axes[name])}" for name in axes)])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Cost:
     """What one party spent in one phase. None means that the revision cannot tell."""
 
@@ -106,7 +106,7 @@ class Cost:
 METRICS = tuple(metric.name for metric in dataclasses.fields(Cost))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sample:
     """One party's measurements in one run."""
 

@@ -21,6 +21,12 @@ class CampaignRecord:
     planned_runs: int
     succeeded_runs: int
     failed_runs: int
+    running: bool = False
+    """Whether a live coordinator holds it."""
+
+    @property
+    def state(self) -> str:
+        return "finished" if self.finished else "running" if self.running else "interrupted"
 
 
 @dataclass(frozen=True)

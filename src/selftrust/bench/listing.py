@@ -1,0 +1,152 @@
+"""Campaigns and their cases, as text and as JSON."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from selftrust.bench.model import METRICS, PHASES, Case, Published, Revision, show
+from selftrust.bench.records import CampaignRecord, CaseRecord, RunRecord
+from selftrust.bench.summary import figure_names, figure_values, format_value, run_values, summarise
+from selftrust.bench.terminal import plain, table
+
+_COLUMNS = {"wall_seconds": "time", "cpu_seconds": "CPU", "rounds": "rounds", "bytes_sent": "sent"}
+
+
+def campaign_table(campaigns: Sequence[CampaignRecord]) -> str:
+    rows = [
+        [
+            str(campaign.id),
+            campaign.name,
+            f"{campaign.started.astimezone():%Y-%m-%d %H:%M}",
+            campaign.state,
+            f"{campaign.succeeded_runs}/{campaign.planned_runs}",
+            str(campaign.failed_runs),
+        ]
+        for campaign in campaigns
+    ]
+    headers = ["campaign", "name", "started", "state", "runs", "failed"]
+    return table(headers, rows, right=range(4, 6))
+
+
+def case_table(records: Sequence[CaseRecord]) -> str:
+    """A table for each benchmark. Times and bytes are for one operation."""
+    sections = defaultdict(list)
+    for record in records:
+        sections[record.campaign.id, record.case.title, record.case.benchmark].append(record)
+    return "\n\n".join(map(_section, sections.values()))
+
+
+def revision_name(revision: Revision) -> str:
+    """Its label and the start of its commit."""
+    commit = revision.commit.rstrip("+")[:8] + "+" * revision.commit.endswith("+")
+    if not revision.label or revision.commit.startswith(revision.label):
+        return commit
+    return f"{revision.label} ({commit})" if commit else revision.label
+
+
+def _axis(case: Case, name: str) -> str:
+    value = revision_name(case.revision) if name == "revision" else case.setting(name)
+    return "" if value is None else show(value)
+
+
+def _section(records: Sequence[CaseRecord]) -> str:
+    first = records[0].case
+    names = [*dict.fromkeys(name for r in records for name in r.case.settings), "revision"]
+    varying = [name for name in names if len({_axis(r.case, name) for r in records}) > 1]
+    fixed = [f"{n}={_axis(first, n)}" for n in names if n not in varying and _axis(first, n)]
+    heading = " ".join([*([f"{first.title}:"] if first.title else []), first.benchmark, *fixed])
+    figures = figure_names(records)
+    rows = []
+    for record in records:
+        axes = [_axis(record.case, name) for name in varying]
+        failed = len(_failed(record))
+        counts = [str(len(record.runs) - failed), str(failed or "")]
+        recorded = [_cell(figure_values(record, name), "") for name in figures]
+        published = "; ".join(map(_published, record.case.published))
+        divided = any(run_values(record, "wall_seconds", "preprocessing"))
+        phase = "total" if divided else ""
+        rows.append([*axes, phase, *counts, *_costs(record, "timed"), *recorded, published])
+        for phase in ("online", "preprocessing") if divided else ():
+            before, after = [""] * len(axes), [""] * (len(figures) + 1)
+            rows.append([*before, phase, "", "", *_costs(record, phase), *after])
+    headers = [*varying, "phase", "runs", "failed", *_COLUMNS.values(), *figures, "published"]
+    sources = dict.fromkeys(figure.source for r in records for figure in r.case.published)
+    body = table(headers, rows, right=range(len(varying) + 1, len(headers)))
+    return "\n".join([plain(heading), body, *(plain(f"Published: {s}") for s in sources)])
+
+
+def _costs(record: CaseRecord, phase: str) -> list[str]:
+    return [_cell(run_values(record, metric, phase), metric) for metric in _COLUMNS]
+
+
+def _cell(values: Sequence[float], metric: str) -> str:
+    summary = summarise(values)
+    if summary is None:
+        return ""
+    deviation = summary.deviation if metric in ("wall_seconds", "") else None
+    return format_value(summary.mean, metric, deviation)
+
+
+def _published(figure: Published) -> str:
+    value = format_value(figure.value, figure.metric, figure.deviation)
+    name = _COLUMNS.get(figure.metric, figure.metric)
+    return value if figure.metric == "wall_seconds" else f"{name} {value}"
+
+
+def _failed(record: CaseRecord) -> list[RunRecord]:
+    return [run for run in record.runs if run.outcome.error is not None]
+
+
+def failures(records: Sequence[CaseRecord], *, in_full: bool = False) -> str:
+    """A line for each failed run, with its cause. `in_full` adds its error output."""
+    lines = []
+    for record in records:
+        for run in _failed(record):
+            which = f"run {run.repeat}" if run.repeat else "warm-up"
+            lines.append(plain(f"Failed: {record.case}, {which}: {run.outcome.error}"))
+            if in_full:
+                output = run.outcome.output.expandtabs().splitlines()
+                lines += [f"    {plain(line)}".rstrip() for line in output]
+    return "\n".join(lines)
+
+
+def campaign_document(campaign: CampaignRecord) -> dict[str, Any]:
+    document = dataclasses.asdict(campaign)
+    del document["running"]
+    return document | {
+        "started": campaign.started.isoformat(),
+        "finished": campaign.finished and campaign.finished.isoformat(),
+        "state": campaign.state,
+    }
+
+
+def case_identity(record: CaseRecord) -> dict[str, Any]:
+    case = record.case
+    return {
+        "campaign": record.campaign.id,
+        "title": case.title,
+        "benchmark": case.benchmark,
+        "revision": case.revision.label,
+        "commit": case.revision.commit,
+        "settings": case.settings,
+    }
+
+
+def case_document(record: CaseRecord) -> dict[str, Any]:
+    def summary(values: Sequence[float]) -> dict[str, Any] | None:
+        found = summarise(values)
+        return dataclasses.asdict(found) if found else None
+
+    return case_identity(record) | {
+        "phases": {
+            phase: {metric: summary(run_values(record, metric, phase)) for metric in METRICS}
+            for phase in PHASES
+        },
+        "figures": {name: summary(figure_values(record, name)) for name in figure_names([record])},
+        "published": [dataclasses.asdict(figure) for figure in record.case.published],
+        "failures": [
+            {"repeat": run.repeat, "error": run.outcome.error, "output": run.outcome.output}
+            for run in _failed(record)
+        ],
+    }

@@ -1,0 +1,48 @@
+"""Writes a result file whole or not at all."""
+
+import contextlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, TextIO
+
+from selftrust.errors import UsageError
+
+_SQLITE_HEADER = b"SQLite format 3\0"
+
+
+@contextlib.contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+    """A UTF-8 file that takes the place of `path` when the block ends without an error."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            # A pipe or a device, such as /dev/stdout, must stay what it is.
+            with _open(Path(path), "w") as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path))
+        if target.exists():
+            with target.open("r+b") as old:
+                if old.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER:
+                    raise UsageError(f"{path} is a database; give another file to --out")
+        draft = target.with_name(f".selftrust-{secrets.token_hex(8)}.part")
+        try:
+            with _open(draft, "x") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _open(path: Path, mode: Literal["w", "x"]) -> TextIO:
+    return open(path, mode, encoding="utf-8", errors="backslashreplace", newline="")

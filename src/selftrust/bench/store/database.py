@@ -1,0 +1,74 @@
+"""An open result database."""
+
+import sys
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import Self
+
+from selftrust.bench.model import Case
+from selftrust.bench.records import CampaignRecord, CaseRecord
+from selftrust.bench.store.execution import Execution
+from selftrust.bench.store.link import Link
+from selftrust.bench.store.location import locate
+from selftrust.bench.store.postgresql import PostgreSQL
+from selftrust.bench.store.reading import read_campaigns, read_cases
+from selftrust.bench.store.sqlite import SQLite
+from selftrust.bench.store.versioning import make_current
+
+
+class Database:
+    """A context manager, for one thread. As text it is its path or its URL, without a password."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._link.close()
+
+    def __str__(self) -> str:
+        return self._link.backend.name
+
+    def begin(
+        self,
+        name: str,
+        note: str,
+        fingerprint: str,
+        cases: Sequence[Case],
+        planned_runs: int,
+        fresh: bool = False,
+    ) -> Execution:
+        """Resume the latest unfinished execution of `fingerprint` that no coordinator holds.
+
+        If there is none, or with `fresh`, start a new one.
+        """
+        row = {"name": name, "note": note, "fingerprint": fingerprint, "planned_runs": planned_runs}
+        return Execution(self._link, row, cases, fresh=fresh)
+
+    def campaigns(self) -> list[CampaignRecord]:
+        """The oldest first."""
+        link = self._link
+        return link.transact(lambda connection: read_campaigns(connection, link.backend))
+
+    def cases(self, campaign_ids: Collection[int] | None = None) -> list[CaseRecord]:
+        """Those of some campaigns or of all, in order, including cases that have no run yet."""
+        link = self._link
+        return link.transact(lambda connection: read_cases(connection, link.backend, campaign_ids))
+
+
+def _warn(line: str) -> None:
+    print(line, file=sys.stderr)
+
+
+def open_database(url: str, *, create: bool, say: Callable[[str], None] = _warn) -> Database:
+    """`url` is what `--db` takes. `say` is told when the database keeps its caller waiting."""
+    place = locate(url)
+    link = Link(SQLite(place, create=create) if isinstance(place, Path) else PostgreSQL(place), say)
+    try:
+        make_current(link, create=create)
+    except BaseException:
+        link.close()
+        raise
+    return Database(link)
