@@ -77,6 +77,20 @@ class Options:
                 raise UsageError(f"there is no option {name!r}{hint}")
         return cls(**keywords)
 
+    def weaknesses(self) -> list[str]:
+        """What a user must be warned of."""
+        if self.preprocessing == "insecure":
+            return ["with insecure preprocessing every party can see every secret"]
+        found = []
+        if self.security < DEFAULT_SECURITY:
+            risk = f"a cheater succeeds with probability 2^-{self.security} in each batch"
+            found.append(f"--security is below {DEFAULT_SECURITY}: {risk}")
+        if self.paillier_bits < 2048:
+            found.append(
+                "--paillier-bits is below 2048: such keys may be within reach of factoring"
+            )
+        return found
+
     def agreed(self) -> dict[str, str]:
         """The settings that must be the same at every party, by their flags."""
         names = (*CHOICES, "security", "paillier_bits")

@@ -10,10 +10,11 @@ import click
 
 from selftrust.cli.display import Display
 from selftrust.errors import PROGRAM_FAILED
-from selftrust.launch.faults import Fault, Signalled, describe
+from selftrust.launch.faults import Fault, describe
 from selftrust.launch.job import prepare_job
 from selftrust.launch.processes import PartyFailed
 from selftrust.launch.seats import Seat
+from selftrust.launch.signals import Signalled
 from selftrust.launch.standalone import Standalone
 from selftrust.options import Options
 

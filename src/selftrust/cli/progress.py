@@ -31,6 +31,10 @@ class Task:
             self._due = now + (1 - done) * (now - first_time) / (done - first_done)
         self.done = done
 
+    def expect(self, done: float, due: float) -> None:
+        """For a task that knows better than its pace when it will end."""
+        self.done, self._due = done, due
+
     def time_left(self, now: float) -> str:
         """Empty until there is a pace."""
         return "" if self._due is None else f"about {_duration(self._due - now)} left"

@@ -14,7 +14,7 @@ from selftrust.commit import Pedersen
 from selftrust.errors import SecurityWarning, UsageError
 from selftrust.groups import get_group
 from selftrust.net import Mesh
-from selftrust.options import DEFAULT_SECURITY, Options
+from selftrust.options import Options
 from selftrust.protocols.triples.distilled import DistilledSource
 from selftrust.protocols.triples.insecure import InsecureSource
 from selftrust.runtime import Runtime
@@ -35,18 +35,12 @@ _SOURCES: dict[str, Callable[[], Source]] = {
 
 def warn_of_weak_options(options: Options) -> None:
     """A launcher calls this once a run."""
-    if options.preprocessing == "insecure":
-        # Not a Python warning, which could be filtered or shown only once.
-        message = "with insecure preprocessing every party can see every secret"
-        if sys.stderr is not None:
+    for message in options.weaknesses():
+        if options.preprocessing != "insecure":
+            warnings.warn(message, SecurityWarning, 3)
+        elif sys.stderr is not None:
+            # Not a Python warning, which could be filtered or shown only once.
             sys.stderr.write(f"Warning: {message}\n")
-        return
-    if options.security < DEFAULT_SECURITY:
-        message = f"a cheater succeeds with probability 2^-{options.security} in each batch"
-        warnings.warn(f"--security is below {DEFAULT_SECURITY}: {message}", SecurityWarning, 3)
-    if options.paillier_bits < 2048:
-        message = "--paillier-bits is below 2048: such keys may be within reach of factoring"
-        warnings.warn(message, SecurityWarning, 3)
 
 
 async def open_runtime(

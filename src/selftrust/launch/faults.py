@@ -20,6 +20,7 @@ from selftrust.errors import (
     UsageError,
 )
 from selftrust.launch.causes import vagueness
+from selftrust.launch.signals import Signalled
 from selftrust.net import is_secondhand
 
 PROGRAM_MODULE = "__program__"
@@ -34,14 +35,6 @@ _MACHINERY = (
     *(os.path.join(package.__path__[0], "") for package in (selftrust, twisted, asyncio)),
     "<frozen importlib.",
 )
-
-
-class Signalled(KeyboardInterrupt):
-    """A signal has asked this process to stop."""
-
-    def __init__(self, number: int) -> None:
-        super().__init__()
-        self.number = number
 
 
 @dataclass(frozen=True)

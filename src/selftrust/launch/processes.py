@@ -1,21 +1,20 @@
 """All parties on this machine, a process each. None outlives the call that starts them."""
 
-import contextlib
 import math
 import os
 import selectors
 import signal
-import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
-from typing import Any, NoReturn
+from typing import Any
 
 from selftrust.launch.assemble import warn_of_weak_options
-from selftrust.launch.faults import Fault, Signalled
+from selftrust.launch.faults import Fault
 from selftrust.launch.observer import Observer
 from selftrust.launch.process import Lines, PartyProcess
 from selftrust.launch.seats import local_seats
+from selftrust.launch.signals import raising_on
 from selftrust.options import Options
 
 _GRACE = 3.0
@@ -50,7 +49,7 @@ def run_processes(
     with ExitStack() as stack:
         seats = stack.enter_context(local_seats(len(payloads), options))
         warn_of_weak_options(options)
-        stack.enter_context(_raising_on(signal.SIGTERM, signal.SIGHUP))
+        stack.enter_context(raising_on(signal.SIGTERM, signal.SIGHUP))
         for seat in seats.values():
             parties.append(PartyProcess(seat, observer, shows_progress=not parties))
             stack.callback(parties[-1].close)
@@ -119,21 +118,3 @@ def _readable(pipes: Sequence[Lines], timeout: float) -> list[Lines]:
         for pipe in pipes:
             selector.register(pipe, selectors.EVENT_READ, pipe)
         return [key.data for key, _ in selector.select(timeout)]
-
-
-@contextlib.contextmanager
-def _raising_on(*numbers: int) -> Iterator[None]:
-    """In the block, those of these signals that would kill the process raise `Signalled`."""
-
-    def handle(number: int, _: object) -> NoReturn:
-        raise Signalled(number)
-
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    taken = [n for n in numbers if on_main_thread and signal.getsignal(n) is signal.SIG_DFL]
-    for number in taken:
-        signal.signal(number, handle)
-    try:
-        yield
-    finally:
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)

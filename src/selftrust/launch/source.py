@@ -23,6 +23,11 @@ def read_source(path: Path) -> str:
             data = file.read(_LARGEST + 1)
     except OSError as error:
         raise InputError(f"cannot read the program {path}: {error.strerror}") from None
+    return decode_source(data, str(path))
+
+
+def decode_source(data: bytes, path: str) -> str:
+    """The same for a file that has been read."""
     if len(data) > _LARGEST:
         raise InputError(f"{path} is too large to be a Python program")
     try:
@@ -33,7 +38,7 @@ def read_source(path: Path) -> str:
         raise InputError(f"{path} is not text in UTF-8; save it in that encoding")
     text = text.rstrip("\n") + "\n"
     with warnings.catch_warnings(action="ignore"):  # They come when the program is loaded.
-        compile_source(text, str(path))
+        compile_source(text, path)
     return text
 
 

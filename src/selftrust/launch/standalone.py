@@ -18,12 +18,13 @@ from typing import Any, NoReturn
 
 from twisted.internet import asyncioreactor
 
-from selftrust.launch.faults import PROGRAM_MODULE, Fault, Signalled, describe, explanation, rank
+from selftrust.launch.faults import PROGRAM_MODULE, Fault, describe, explanation, rank
 from selftrust.launch.hosts import AsyncioHost, new_loop, runs_program
 from selftrust.launch.job import Job
 from selftrust.launch.member import Member
 from selftrust.launch.observer import Observer
 from selftrust.launch.seats import Seat
+from selftrust.launch.signals import Signalled
 from selftrust.options import Options
 
 Conclude = Callable[[Any, Fault | None], None]

@@ -94,7 +94,7 @@ class Format:
 
     def loads(self, text: str, keys: Collection[str]) -> Table:
         """A document's table, which has no keys but `keys`."""
-        table = self._parse(text)
+        table = self.parse(text)
         name, version = table.pop("format", None), table.pop("version", None)
         if name != self.name:
             if isinstance(name, str) and re.fullmatch("selftrust-[a-z]{1,20}", name):
@@ -115,11 +115,11 @@ class Format:
     def labels(self, path: StrPath) -> bool:
         """Whether a file says that it has this format, whatever else is wrong with it."""
         try:
-            return self._parse(read_text(path)).get("format") == self.name
+            return self.parse(read_text(path)).get("format") == self.name
         except InputError:
             return False
 
-    def _parse(self, text: str) -> dict[str, Any]:
+    def parse(self, text: str) -> dict[str, Any]:
         try:
             return tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
