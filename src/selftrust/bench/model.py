@@ -81,8 +81,9 @@ class Case:
     @cached_property
     def key(self) -> str:
         """What tells it from the other cases of its campaign."""
-        revision = self.revision
-        return digest([self.title, self.benchmark, revision.label, revision.commit, self.settings])
+        # Without the "+", which any edit brings, so that a resumed campaign finds its cases.
+        label, commit = self.revision.label, self.revision.commit.rstrip("+")
+        return digest([self.title, self.benchmark, label, commit, self.settings])
 
     def __str__(self) -> str:
         revision = {"revision": self.revision.label} if self.revision.label else {}
