@@ -135,6 +135,14 @@ def test_only_files_on_disk_are_used_in_place(pool, environment, revision, after
     assert (environment.files / "large").exists()
 
 
+def test_modules_among_a_revisions_files_come_from_the_copy(pool, environment):
+    (environment.files / "helper.py").touch()
+    both = dataclasses.replace(environment, libraries=(*environment.libraries, environment.files))
+    script = "import helper; open(helper.__file__, 'w').write('spoilt')"
+    assert run(pool, both, script, 1, case={"revision": Revision("v1", "abc")}).error is None
+    assert (environment.files / "helper.py").read_text() == ""
+
+
 def test_an_error_in_building_passes_through_and_the_pool_goes_on(pool, environment):
     def refuse(platform):
         raise InputError(f"nothing for {platform}")

@@ -12,6 +12,7 @@ from selftrust.errors import UsageError
 
 NO_PYTHON = (126, 127)
 """The statuses with which a shell exits when it cannot run a program."""
+SSH_FAILED = 255
 
 _OPTIONS = ("BatchMode=yes", "ConnectTimeout=10", "RemoteCommand=none", "ClearAllForwardings=yes")
 

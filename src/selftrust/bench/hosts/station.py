@@ -9,7 +9,7 @@ from selftrust.bench.environments.environment import Environment
 from selftrust.bench.host import Host, Platform
 from selftrust.bench.hosts.agent.wire import Message
 from selftrust.bench.hosts.link import BOOTSTRAP, PATIENCE, HostFault, Link
-from selftrust.bench.hosts.ssh import NO_PYTHON, Ssh
+from selftrust.bench.hosts.ssh import NO_PYTHON, SSH_FAILED, Ssh
 from selftrust.options import MAX_PARTIES
 
 _LOOPBACK = "127.0.0.1"
@@ -44,6 +44,9 @@ class Station:
             if self.link.status in NO_PYTHON:
                 wanted = "install Python 3.11 or later there, or set `python`"
                 raise HostFault(f"it cannot run {self.host.python!r}; {wanted}") from None
+            if self.link.status == SSH_FAILED:
+                wanted = f"`ssh {self.name}` must log in without asking anything"
+                raise HostFault(f"{str(error).removesuffix('.')}; {wanted}") from None
             raise HostFault(str(error)) from None
         if self._ssh is not None:
             pairs = {name: tuple(facts[name]) for name in ("version", "libc")}

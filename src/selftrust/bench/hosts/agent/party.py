@@ -32,8 +32,12 @@ class Party:
         scratch, temporary = folder / "scratch", folder / "tmp"
         scratch.mkdir()
         temporary.mkdir()
-        workdir = scratch if start["files"] is None else _files(start, folder) / start["workdir"]
-        paths = [*(str(_locate(name)) for name in start["libraries"]), os.getenv("PYTHONPATH")]
+        workdir, places = scratch, {name: _locate(name) for name in start["libraries"]}
+        if start["files"] is not None:
+            # The tree may be a library too, and its modules then come from the party's copy.
+            places[start["files"]] = files = _files(start, folder)
+            workdir = files / start["workdir"]
+        paths = [*(str(places[name]) for name in start["libraries"]), os.getenv("PYTHONPATH")]
         variables = {"PYTHONPATH": os.pathsep.join(filter(None, paths)), "TMPDIR": str(temporary)}
         self._reports, reporting = os.pipe()
         try:
