@@ -1,0 +1,140 @@
+"""The shipped campaigns load, and each published figure is the paper's and sits on its case."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from selftrust.bench import shipped
+from selftrust.bench.campaign import read_campaign
+from selftrust.bench.worker.catalogue import BUILTINS
+from tests.shared import shared_path
+
+PAGE = (Path(__file__).resolve().parents[3] / "docs" / "benchmark-functions.md").read_text("utf-8")
+ORLANDI = "002_31d7e3aedff1c8f9.txt"
+HAENNI = "003_d9b1b0b257a2a56d.txt"
+
+
+def text(paper):
+    return shared_path(f"papers/{paper}").read_text("utf-8")
+
+
+def rows(first, width, paper=ORLANDI):
+    """The table rows of that many cells whose first cell matches."""
+    lines = (line.split("\t") for line in text(paper).splitlines())
+    return [cells for cells in lines if len(cells) == width and re.fullmatch(first, cells[0])]
+
+
+def cases(name):
+    return [case for entry in read_campaign(name).entries for case in entry.cases]
+
+
+def entered(name, *axes, scale=1):
+    """Each published value and deviation, by its case's place on the axes."""
+    figures = [
+        (
+            tuple(map(case.setting, axes)),
+            [round(x * scale, 6) for x in (figure.value, figure.deviation) if x is not None],
+        )
+        for case in cases(name)
+        for figure in case.published
+    ]
+    assert len(dict(figures)) == len(figures)
+    return dict(figures)
+
+
+def floats(*cells):
+    return [float(cell) for cell in cells]
+
+
+@pytest.mark.parametrize("name", shipped.names())
+def test_it_loads_and_has_the_runs_that_the_manual_says(name):
+    campaign = read_campaign(name)
+    assert campaign.name == name
+    assert all(case.title for case in cases(name))
+    runs = sum(entry.repeats for entry in campaign.entries)
+    assert re.search(rf"^\| `{name}` \|[^|]*\| {runs} \|", PAGE, re.M)
+    if name != "performance":
+        assert re.search(r"hardware.*differ", campaign.note)
+        assert "curve" in campaign.note
+
+
+@pytest.mark.parametrize(
+    "part", ["table-1", "table-2", "table-3", "table-5", "table-6", "figure-1"]
+)
+def test_the_protocols_have_the_papers_settings(part):
+    axes = ("paillier", "paillier_bits", "checks", "random_share")
+    settings = {tuple(map(case.setting, axes)) for case in cases(f"orlandi-{part}")}
+    assert settings == {("subgroup", 1024, "eager", "rand")}
+
+
+def test_table_1():
+    [times], [deviations] = rows(r"time \(ms\)", 9), rows(r"stdvar \(ms\)", 9)
+    expected = {(n, 100): floats(times[n - 1], deviations[n - 1]) for n in range(2, 10)}
+    assert entered("orlandi-table-1", "parties", "count", scale=1000) == expected
+
+
+def test_table_2():
+    lines = rows("[239]", 8)
+    expected = {
+        (int(time[0]),): floats(time[-1], deviation[-1])
+        for time, deviation in zip(lines[::2], lines[1::2], strict=True)
+    }
+    assert entered("orlandi-table-2", "parties", scale=1000) == expected
+
+
+def test_table_3():
+    [levels], [counts] = rows("s", 10), rows("t", 10)
+    expected = {
+        (int(row[0]), int(levels[i]), int(counts[i])): floats(row[i])
+        for row in rows("[239]", 10)
+        for i in range(1, 10)
+    }
+    assert entered("orlandi-table-3", "parties", "security", "count") == expected
+    axes = ("security", "d", "lam", "count", "parties")
+    assert entered("orlandi-table-3", *axes).items() < entered("orlandi-table-6", *axes).items()
+
+
+def test_table_4():
+    labels = [(m, k) for m in ("k_ary", "k_ary_matrix", "sliding_window") for k in range(2, 6)]
+    expected = {
+        (*label, 1024 * i): floats(row[i])
+        for label, row in zip(labels, rows(r"(2\^k -ary|ssw).*", 5), strict=True)
+        for i in range(1, 5)
+        if row[i]
+    }
+    assert len(expected) == 47
+    assert entered("orlandi-table-4", "method", "k", "modulus_bits", scale=1000) == expected
+
+
+def test_table_5():
+    last = [row[2:] for row in rows("", 4) if row[1] == "1400"]
+    expected = {(n,): floats(*row) for n, row in zip(range(2, 10), last, strict=True)}
+    assert entered("orlandi-table-5", "parties", scale=1000) == expected
+
+
+def test_table_6():
+    expected = {
+        (*map(int, row[:4]), n): floats(row[n + 2])
+        for row in rows(r"\d+", 12)
+        for n in range(2, 10)
+    }
+    assert entered("orlandi-table-6", "security", "d", "lam", "count", "parties") == expected
+
+
+def test_haennis_counts():
+    slides = text(HAENNI)
+    [nine], [many] = (re.findall(rf"\(2047, {n}\) = (\d+) ?[$\\]", slides)[:1] for n in "9N")
+    expected = {(9, None, None, 9): floats(nine), (9000, None, None, 9): floats(many)}
+    for i, cell in enumerate(rows("Shuffle", 13, HAENNI)[0][1::2], 1):
+        expected[1, 10**i, None, None] = [int(cell) / 2]
+    for k, m, uses, value in re.findall(r"\^\{(\d+),(\d+)\}\(2047, (\d+)\) = (\d+)", slides):
+        expected[1, int(uses), int(k), int(m)] = floats(value)
+    assert entered("haenni", "bases", "uses", "k", "m") == expected
+
+
+def test_the_manual_names_every_benchmark_parameter_and_choice():
+    words = set(BUILTINS)
+    for builtin in BUILTINS.values():
+        words.update(builtin.parameters, *(each.choices for each in builtin.parameters.values()))
+    assert {word for word in words if f"`{word}`" not in PAGE} == set()
