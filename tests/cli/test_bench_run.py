@@ -1,13 +1,17 @@
 """`selftrust bench run` and `clean`, with real parties and a real database."""
 
+import re
 import signal
-import subprocess
+from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
-from selftrust.bench.store import open_database
 
 from selftrust.bench.environments import Builder, BuildFailed
-from tests.bench.campaign.rig import MUL, OWN, commit
+from selftrust.bench.hosts import Pool
+from selftrust.bench.model import Outcome
+from selftrust.bench.store import Execution, open_database
+from tests.bench.campaign.rig import MUL, OWN, commit, git
 from tests.launch.rig import EXAMPLES, eventually, is_running, linux_only
 from tests.net.commands import assert_refused, invoke
 
@@ -125,7 +129,7 @@ def test_a_revision_that_cannot_be_built_fails_alone(bench, monkeypatch):
 
 
 @linux_only
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_the_same_command_resumes(bench, stop):
     bench.write(
         """
@@ -160,28 +164,48 @@ def test_the_same_command_resumes(bench, stop):
 
 
 def test_a_signal_while_a_run_is_stored_loses_nothing(bench, monkeypatch):
-    from selftrust.bench.store import Execution
-
     bench.write("async def f(rt, timer): raise ValueError", "bench.py")
     bench.write(ALONE + "repeats = 1", "c.toml")
     add = Execution.add
 
     def interrupted_add(*arguments):
-        signal.raise_signal(signal.SIGHUP)
+        signal.raise_signal(stop)
         add(*arguments)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Execution, "add", interrupted_add)
-        before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # `nohup` would have it ignored.
+    monkeypatch.setattr(Execution, "add", interrupted_add)
+    for stop in (signal.SIGHUP, signal.SIGTERM):
+        before = signal.signal(stop, signal.SIG_DFL)  # `nohup` would have one ignored.
         try:
-            assert run().exit_code == 128 + signal.SIGHUP
+            assert run("--fresh").exit_code == 128 + stop
         finally:
-            signal.signal(signal.SIGHUP, before)
-    # A failure from before the interruption still counts.
-    results = [run("--fresh"), run(), run()]
-    assert [result.exit_code for result in results] == [5, 5, 5]
-    assert [result.stdout[:10] for result in results] == ["Campaign 2", "Campaign 1", "Campaign 3"]
-    assert "0 of 1 runs to make" in results[1].stderr
+            signal.signal(stop, before)
+    # Both are resumed, and a failure from before the interruption still counts.
+    for number in (2, 1):
+        result = run()
+        assert result.exit_code == 5
+        assert f"Resuming campaign {number} " in result.stderr
+        assert "0 of 1 runs to make" in result.stderr
+
+
+def test_progress_warnings_and_a_finished_campaign_run_again(bench, monkeypatch):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+
+    def take_time(self, case, *_, **__):
+        clock.now += case.params["count"]
+        return Outcome(datetime.now(UTC), ["here"], error="too slow")
+
+    monkeypatch.setattr(Pool, "run", take_time)
+    monkeypatch.setattr("selftrust.bench.runner.time", clock)
+    monkeypatch.setattr("selftrust.cli.bench.terminal.time", clock)
+    bench.write("repeats = 2\nsecurity = 8\n" + MUL + "count = [10, 40]", "c.toml")
+    for number in (1, 2):
+        errors = run().stderr
+        assert errors.count("Warning: --security is below 40") == 1
+        assert re.findall(f"Campaign {number}: (.*)", errors) == [
+            "25%, about 30 s left",
+            "50%, about 50 s left",
+            "75%, about 10 s left",
+        ]
 
 
 def test_too_few_hosts_leave_the_campaign_resumable(bench, monkeypatch):
@@ -219,7 +243,7 @@ def test_clean_empties_the_cache_and_keeps_the_results(bench):
     bench.write(ALONE + 'revision = "v1"\nrepeats = 1', "c.toml")
     assert run().exit_code == 0
     assert list((bench.folder / "cache").rglob("bench.py"))
-    subprocess.run(["git", "tag", "-d", "v1"], check=True, capture_output=True)
+    git(bench.folder, "tag", "-d", "v1")
     result = invoke("bench", "clean", "c.toml")
     assert (result.exit_code, result.stdout[:5]) == (0, "Freed")
     assert not list((bench.folder / "cache").rglob("bench.py"))
