@@ -13,7 +13,7 @@ from selftrust.bench.environments.environment import Environment
 from selftrust.bench.environments.git import Repository
 from selftrust.bench.host import Platform
 from selftrust.bench.model import Revision
-from selftrust.errors import InputError
+from selftrust.errors import InputError, SelftrustError
 
 if TYPE_CHECKING:
     from selftrust.bench.environments.requirements import Needs
@@ -33,7 +33,7 @@ class Builder:
         self._files = sorted(set(files))
         self._cache = Cache(say)
         self._lock = threading.Lock()
-        self._built: dict[tuple[str, Platform | None], Environment] = {}
+        self._built: dict[tuple[str, Platform | None], Environment | SelftrustError] = {}
         self._own: dict[str, bool] = {}
 
     def source(self, revision: Revision, file: str) -> bytes:
@@ -58,13 +58,20 @@ class Builder:
         key = (revision.commit if revision.label else "", platform)
         with self._lock:
             if key not in self._built:
-                self._built[key] = self._build(revision, platform)
-            return self._built[key]
+                try:
+                    self._built[key] = self._build(revision, platform)
+                except SelftrustError as error:
+                    # A build may fail after minutes, and every run of the revision asks again.
+                    self._built[key] = error
+            built = self._built[key]
+        if isinstance(built, SelftrustError):
+            raise built.with_traceback(None)
+        return built
 
     def _build(self, revision: Revision, host: Platform | None) -> Environment:
         if not revision.label and host is None:
-            libraries = (self._worker, copies.linked_selftrust(self._cache))
-            return Environment(libraries, self._folder if self._files else None)
+            link = copies.linked_selftrust(self._cache)
+            return Environment((self._worker, link), self._folder if self._files else None)
 
         from selftrust.bench.environments.dependencies import supply
 
@@ -76,8 +83,8 @@ class Builder:
         else:
             user = self._from_disk(needs, host)
         dependencies = supply(self._cache, needs, host)
-        libraries_ = (self._worker, selftrust, *user.libraries, *dependencies)
-        return Environment(tuple(dict.fromkeys(libraries_)), user.files, user.workdir)
+        libraries = (self._worker, selftrust, *user.libraries, *dependencies)
+        return Environment(tuple(dict.fromkeys(libraries)), user.files, user.workdir)
 
     def _selftrust(self, revision: Revision, host: Platform | None) -> tuple[Path, "Needs"]:
         from importlib.metadata import distribution

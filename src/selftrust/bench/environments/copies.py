@@ -3,11 +3,12 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import selftrust
 from selftrust.bench.environments.cache import Cache, byte_compile
+from selftrust.bench.environments.snapshot import walk
 from selftrust.errors import InputError
 
 _PACKAGE = Path(selftrust.__file__).resolve().parent
@@ -47,13 +48,8 @@ def metadata_file() -> tuple[str, str]:
 
 
 def files_under(folder: Path, prefix: str = "") -> dict[str, Path]:
-    return {str(Path(prefix, path.relative_to(folder))): path for path in _walk(folder)}
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name != "__pycache__"]
-        yield from (path for name in names if (path := Path(parent, name)).is_file())
+    paths = filter(os.path.isfile, walk(folder))
+    return {str(Path(prefix, path.relative_to(folder))): path for path in paths}
 
 
 def copy_files(

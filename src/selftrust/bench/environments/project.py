@@ -82,7 +82,7 @@ class Project:
             needs.add(line for line in lines if not self._is_itself(line))
         if not _is_installable(self._folder):
             return []
-        key = [self._folder.relative_to(self._tree.parent).parts, self._built_for()]
+        key = [str(self._folder), dataclasses.astuple(platforms.here())]
         library = self._cache.folder("project", key, lambda draft: self._build(revision, draft))
         if not any(library.iterdir()):
             needs.add(self._declared().get("dependencies", []))
@@ -128,9 +128,6 @@ class Project:
             if "build-system" in _pyproject(folder) or "Multiple top-level" not in error.output:
                 raise
         byte_compile(draft)
-
-    def _built_for(self) -> tuple[Any, ...]:
-        return dataclasses.astuple(platforms.here())
 
     def _declared(self) -> dict[str, Any]:
         declared: dict[str, Any] = _pyproject(self._folder).get("project", {})

@@ -23,9 +23,9 @@ def choose(folder: Path) -> tuple[Path, list[Path]]:
     try:
         repository = Repository.at(folder)
     except InputError:
-        return folder, _limited(folder, _walk(folder))
+        return folder, _limited(folder, walk(folder))
     if repository.root is None or _is_ignored(repository, folder):
-        return folder, _limited(folder, _walk(folder))
+        return folder, _limited(folder, walk(folder))
     return repository.root, _limited(repository.root, _listed(repository, repository.root))
 
 
@@ -64,15 +64,14 @@ def _listed(repository: Repository, root: Path) -> Iterator[Path]:
         elif (path / ".git").exists() and not path.is_symlink():
             yield from _listed(Repository.at(path), path)
         else:
-            yield from _walk(path)
+            yield from walk(path)
 
 
-def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+def walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     """Links are followed, since what they lead to is not on the host, unless they lead back."""
     real = folder.resolve()
-    if any(earlier.is_relative_to(real) for earlier in (*above, folder.parent.resolve())) and (
-        folder.is_symlink()
-    ):
+    passed = (*above, folder.parent.resolve())
+    if folder.is_symlink() and any(earlier.is_relative_to(real) for earlier in passed):
         return
     try:
         paths = sorted(folder.iterdir())
@@ -82,7 +81,7 @@ def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
         if not os.path.isdir(path):
             yield path
         elif not _is_left_out(path):
-            yield from _walk(path, (*above, real))
+            yield from walk(path, (*above, real))
 
 
 def _is_left_out(folder: Path) -> bool:
