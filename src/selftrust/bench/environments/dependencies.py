@@ -35,7 +35,8 @@ def supply(cache: Cache, needs: Needs, host: Platform | None) -> list[Path]:
             reused |= found
     libraries = []
     if unmet or needs.located or needs.hashed:
-        bounds = sorted({f"{need.name}{need.specifier}" for need in named})
+        # What pip installs hides what is reused, so it must meet those requirements too.
+        bounds = sorted({f"{need.name}{need.specifier}" for need in named if need not in unmet})
         wanted = dataclasses.replace(needs, named=unmet)
         libraries.append(_install(cache, wanted, bounds, sorted(pins), host))
     if host and reused:
