@@ -10,7 +10,7 @@ import warnings
 from typing import Any, NoReturn
 
 import selftrust
-from selftrust.launch.faults import describe
+from selftrust.launch.faults import PROGRAM_MODULE, describe
 from selftrust.net import is_secondhand
 
 from .control import Control
@@ -58,8 +58,16 @@ def _run(order: dict[str, Any], control: Control) -> dict[str, Any]:
     return {**sample, **describe_machine()}
 
 
+def _from_benchmark(error: BaseException) -> BaseException:
+    """The same error, with a traceback that starts at the user's own code if it passes there."""
+    step = error.__traceback__
+    while step is not None and step.tb_frame.f_globals.get("__name__") != PROGRAM_MODULE:
+        step = step.tb_next
+    return error.with_traceback(step or error.__traceback__)
+
+
 def _explain(error: BaseException) -> dict[str, Any]:
-    _, text = describe(error)
+    _, text = describe(_from_benchmark(error))
     if text.startswith("Error: "):
         summary = text.removeprefix("Error: ")
     else:
