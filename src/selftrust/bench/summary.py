@@ -9,9 +9,9 @@ from selftrust.bench.model import METRICS
 from selftrust.bench.records import CaseRecord
 from selftrust.bench.student import critical_value
 
-_GREATEST = ("wall_seconds", "rounds", "peak_memory")
-_PER_OPERATION = ("wall_seconds", "cpu_seconds", "bytes_sent", "triples")
-_TIMED = ("timed", "online", "preprocessing")
+GREATEST = ("wall_seconds", "rounds", "peak_memory")
+PER_OPERATION = ("wall_seconds", "cpu_seconds", "bytes_sent", "triples")
+TIMED = ("timed", "online", "preprocessing")
 
 _TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
 _SIZE_UNITS = ((1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B"))
@@ -34,7 +34,7 @@ def run_values(
     """
     if metric not in METRICS:
         return figure_values(record, metric)
-    divide = metric in _PER_OPERATION and phase in _TIMED
+    divide = metric in PER_OPERATION and phase in TIMED
     values = []
     for run in record.runs:
         samples = run.outcome.samples
@@ -42,7 +42,7 @@ def run_values(
         if parties and None not in parties:
             if divide:
                 parties = [n / s.operations for n, s in zip(parties, samples, strict=True)]
-            values.append(float(max(parties)) if metric in _GREATEST else _mean(parties))
+            values.append(float(max(parties)) if metric in GREATEST else _mean(parties))
     return values
 
 

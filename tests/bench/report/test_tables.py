@@ -1,5 +1,13 @@
-from selftrust.bench.model import Case, Published
+import math
+import random
+import statistics
+
+import pytest
+
+from selftrust.bench.model import PHASES, Case, Cost, Published
 from selftrust.bench.report import render
+from selftrust.bench.report.costs import mean_costs
+from selftrust.bench.summary import run_values
 from tests.bench.report.pages import page, plots, rows, text, texts
 from tests.bench.report.results import campaign, revision
 from tests.bench.samples import failure, outcome, sample, success
@@ -92,6 +100,28 @@ def test_failures_and_missing_runs_are_told_apart():
     assert [details.attrib for details in report.iter("details")] == [{}, {}]
     assert "interrupted 3 failed runs 1 of 14 planned runs succeeded" in text(report)
     assert not plots(report)
+
+
+def test_costs_are_the_means_that_the_other_commands_use():
+    draw = random.Random(1).randint
+
+    def run(parties):
+        def cost():
+            return Cost(*(draw(1, 99) if n not in (1, 5) or draw(0, 5) else None for n in range(6)))
+
+        samples = [
+            sample(party, operations=draw(1, 9), costs={phase: cost() for phase in PHASES})
+            for party in range(parties)
+        ]
+        return outcome(*samples) if draw(0, 3) else failure()
+
+    records = campaign({Case("f", n): [run(n) for _ in range(n % 5)] for n in range(1, 10)})
+    for phase in PHASES:
+        for metric, means in mean_costs(records, phase).items():
+            expected = [
+                statistics.fmean(run_values(r, metric, phase) or [math.nan]) for r in records
+            ]
+            assert means == pytest.approx(expected, nan_ok=True)
 
 
 def test_no_results():

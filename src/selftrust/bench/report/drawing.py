@@ -164,7 +164,8 @@ def _lines(figure: Figure, chart: Chart, panel: Panel, along: Scale, values: Sca
                 marker=marker if len(points) <= _MAX_MARKERS else "",
                 **_line_style(dashes),
             )
-            axes.plot(*_error_bars(points, values), color=colour, linewidth=0.9)
+            if any(one.deviation for _, one in points):
+                axes.plot(*_error_bars(points, values), color=colour, linewidth=0.9)
 
 
 def _line_style(dashes: tuple[float, ...] | None) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """A section's numbers as tables, with a row for each case."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from selftrust.bench.records import CaseRecord
-from selftrust.bench.summary import figure_names, figure_values, format_value, run_values
+from selftrust.bench.summary import figure_names, figure_values, format_value, summarise
 
+from .costs import mean_costs
 from .grid import Estimate, Grid
 from .text import ABSENT, metric_name
 
@@ -69,11 +70,7 @@ def tables(grid: Grid) -> list[Table]:
         _phase("Cost", records, "timed", ("cpu_seconds", "peak_memory") if alone else _COSTS)
     )
     if figures := [name for name in figure_names(records) if name not in published]:
-        columns = [
-            Column(name, _means((figure_values(record, name) for record in records), ""))
-            for name in figures
-        ]
-        results.append(Group("Recorded", columns))
+        results.append(Group("Recorded", [_recorded(records, name) for name in figures]))
 
     traffic = () if alone else ("rounds", "bytes_sent")
     setup = _phase("Set-up", records, "setup", ("wall_seconds", *traffic))
@@ -127,17 +124,18 @@ def _ratio(ours: Estimate | None, theirs: Estimate | None) -> str:
 def _phase(
     heading: str, records: Sequence[CaseRecord], phase: str, metrics: Sequence[str]
 ) -> Group:
-    columns = [
-        Column(
-            _HEADINGS[metric], _means((run_values(one, metric, phase) for one in records), metric)
-        )
-        for metric in metrics
-    ]
-    return Group(heading, columns)
+    means = mean_costs(records, phase)
+    return Group(heading, [Column(_HEADINGS[name], _cells(means[name], name)) for name in metrics])
 
 
-def _means(cases: Iterable[Sequence[float]], metric: str) -> list[str]:
-    return [format_value(math.fsum(one) / len(one), metric) if one else ABSENT for one in cases]
+def _recorded(records: Sequence[CaseRecord], name: str) -> Column:
+    summaries = (summarise(figure_values(record, name)) for record in records)
+    return Column(name, _cells([one.mean if one else math.nan for one in summaries], ""))
+
+
+def _cells(values: Sequence[float], metric: str) -> list[str]:
+    shown = {value: format_value(value, metric) for value in set(values) if not math.isnan(value)}
+    return [shown.get(value, ABSENT) for value in values]
 
 
 def _preprocessed(record: CaseRecord) -> bool:
