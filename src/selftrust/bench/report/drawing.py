@@ -80,9 +80,8 @@ def draw(chart: Chart, name: str) -> Drawing:
         [one for _, column in _columns(chart, some) for one in column if one] for some in rows
     ]
     scales = value_scales(estimates, chart.metric)
-    along = chart.x and axis_scale(
-        chart.x, sorted({chart.x.ranks[row] for some in rows for row in some})
-    )
+    x = chart.x
+    along = axis_scale(x, sorted({x.ranks[row] for some in rows for row in some})) if x else None
     drawn = []
     with _settings():
         for number, (panel, values) in enumerate(zip(chart.panels, scales, strict=True)):

@@ -64,7 +64,8 @@ class Grid:
         """The mean and deviation over the successful runs, if there are any."""
         if (row, metric) not in self._estimates:
             summary = summarise(run_values(self.records[row], metric))
-            self._estimates[row, metric] = summary and Estimate(summary.mean, summary.deviation)
+            estimate = Estimate(summary.mean, summary.deviation) if summary else None
+            self._estimates[row, metric] = estimate
         return self._estimates[row, metric]
 
     def theirs(self, row: int, metric: str, source: str) -> Estimate | None:

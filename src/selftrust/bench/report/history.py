@@ -50,7 +50,7 @@ def _history(benchmark: str, records: Sequence[CaseRecord]) -> History | None:
     machines = sorted({(sample.processor, sample.kernel_path) for sample in samples})
     campaigns = len({record.campaign.id for record in records})
     names = [f"{processor} ({path})" for processor, path in machines]
-    return chart and History(benchmark, chart, campaigns, names)
+    return History(benchmark, chart, campaigns, names) if chart else None
 
 
 def _name_commits(revisions: Sequence[Revision]) -> dict[str, Revision]:
