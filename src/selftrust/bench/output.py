@@ -1,9 +1,11 @@
 """Writes a result file whole or not at all."""
 
 import contextlib
+import io
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, TextIO
@@ -15,10 +17,19 @@ _SQLITE_HEADER = b"SQLite format 3\0"
 
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
-    """A UTF-8 file that takes the place of `path` when the block ends without an error."""
+    """A UTF-8 file that takes the place of `path` when the block ends without an error.
+
+    "-" stands for standard output.
+    """
     try:
+        if path in ("-", "/dev/stdout"):
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+            yield sys.stdout
+            sys.stdout.flush()
+            return
         if os.path.exists(path) and not os.path.isfile(path):
-            # A pipe or a device, such as /dev/stdout, must stay what it is.
+            # A pipe or a device must stay what it is.
             with _open(Path(path), "w") as file:
                 yield file
             return
