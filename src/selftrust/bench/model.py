@@ -91,7 +91,8 @@ class Case:
         return " ".join([self.benchmark, *(f"{name}={show(axes[name])}" for name in axes)])
 
 
-@dataclass(frozen=True, slots=True)
+# A report reads half a million of these, and a frozen one takes several times as long to make.
+@dataclass(slots=True)
 class Cost:
     """What one party spent in one phase. None means that the revision cannot tell."""
 

@@ -1,6 +1,12 @@
 """`selftrust bench`. Each subcommand is the `command` of the module that has its name."""
 
+import itertools
+import re
+
+import click
+
 from selftrust.cli.group import LazyGroup
+from selftrust.errors import UsageError
 
 SUBCOMMANDS = {
     "run": "Run a campaign, or resume it.",
@@ -12,7 +18,17 @@ SUBCOMMANDS = {
     "clean": "Remove the environments that were built for revisions.",
 }
 
-command = LazyGroup(
+
+class _Subcommands(LazyGroup):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Any other complaint about a misplaced URL would quote it, with its password.
+        for before, word in itertools.pairwise(["", *args]):
+            if before != "--db" and re.match(r"(?i)(?!--db=).*postgres(ql)?(\+\w+)?://", word):
+                raise UsageError("a database's URL goes right after --db")
+        return super().parse_args(ctx, args)
+
+
+command = _Subcommands(
     "bench",
     package=__name__,
     summaries=SUBCOMMANDS,

@@ -14,7 +14,8 @@ class _PerCent(click.FloatRange):
     name = "percentage"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = super().convert(str(value).removesuffix("%"), param, ctx)
+        value = str(value).removesuffix("%")
+        number = super().convert(value, param, ctx)
         if not math.isfinite(number):
             self.fail(f"{value} is not a percentage.", param, ctx)
         return number
