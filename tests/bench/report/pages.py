@@ -13,7 +13,7 @@ class _Parser(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tree.start(tag, dict(attributes))
-        if tag in ("meta", "link"):
+        if tag in ("meta", "link", "wbr"):
             self.tree.end(tag)
 
     def handle_endtag(self, tag):

@@ -45,7 +45,8 @@ def test_preprocessing_is_shown_apart():
     run = success(3, 5.0, preprocessing=4.0, operations=10, figures={"depth": 7.0})
     report = page(campaign({Case("mul", 3): [run]}))
     [total], [apart] = map(rows, report.iter("table"))
-    assert (total[f"{TIME}/Mean"], total[f"{TIME}/Deviation"]) == ("500 ms", "–")
+    assert total[f"{TIME}/Mean"] == "500 ms"
+    assert f"{TIME}/Deviation" not in total
     assert total["Recorded/depth"] == "7"
     assert [apart[f"{phase}/Time"] for phase in ("Online", "Preprocessing", "Set-up")] == [
         "100 ms",

@@ -138,7 +138,7 @@ def _graduate(axes: Axes, which: str, scale: Scale, label: str, **text: Any) -> 
 def _lines(figure: Figure, chart: Chart, panel: Panel, along: Scale, values: Scale) -> None:
     x = chart.x
     assert x is not None
-    name = shorten(metric_name(chart.metric), 24)
+    name = shorten(metric_name(chart.metric), 30)
     if x.numeric:
         axes = _frame(figure, 0.85, 0.48, _PLOT_HEIGHT)
         _graduate(axes, "x", along, shorten(x.name, 40))
@@ -171,7 +171,7 @@ def _line_style(dashes: tuple[float, ...] | None) -> dict[str, Any]:
     if dashes is None:
         return {"zorder": 3}
     # Larger, so that a published point still shows where ours is the same.
-    return {"dashes": dashes, "linewidth": 1.1, "markerfacecolor": "white", "markersize": 6.5}
+    return {"dashes": dashes, "linewidth": 1.1, "markerfacecolor": "white", "markersize": 7.5}
 
 
 def _error_bars(
@@ -199,7 +199,7 @@ def _bars(figure: Figure, chart: Chart, panel: Panel, values: Scale) -> None:
     axes = _frame(figure, 0.2 + 0.072 * max(map(len, labels)), 0.48, height)
     step = 2 if len(values.ticks) > 5 else 1
     sparse = Scale(values.low, values.high, values.log, values.ticks[::step], values.labels[::step])
-    _graduate(axes, "x", sparse, shorten(metric_name(chart.metric), 24))
+    _graduate(axes, "x", sparse, shorten(metric_name(chart.metric), 30))
     _graduate(axes, "y", Scale(len(rows) - 0.5, -0.5, False, range(len(rows)), labels), "")
     axes.grid(axis="x")
     colour = STYLES[0].colour

@@ -71,11 +71,11 @@ def axis_scale(axis: Axis, ranks: Sequence[int]) -> Scale:
     spread = [math.log(at) for at in places] if log else places
     span = spread[-1] - spread[0] or 1.0
     labels = [shorten(axis.labels[rank], 12 if axis.numeric else 22) for rank in ranks]
-    # A digit takes about a 36th of a small panel's width. The names of revisions are slanted.
-    room = span * ((max(map(len, labels)) + 1.5) / 36 if axis.numeric else 1 / 12)
     kept = [len(ranks) - 1]
     for index in reversed(range(len(ranks) - 1)):
-        if spread[kept[-1]] - spread[index] >= room:
+        # A small panel is some 36 digits wide. The names of revisions are slanted.
+        digits = (len(labels[index]) + len(labels[kept[-1]])) / 2 + 1.5 if axis.numeric else 3
+        if spread[kept[-1]] - spread[index] >= span * digits / 36:
             kept.append(index)
     kept.reverse()
     low, high = spread[0] - span * 0.06, spread[-1] + span * 0.06

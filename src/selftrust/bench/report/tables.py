@@ -93,9 +93,11 @@ def _runs(record: CaseRecord) -> str:
 def _beside_published(grid: Grid, metric: str) -> Iterator[Group]:
     ours = [grid.ours(row, metric) for row in grid.rows]
     means = [format_value(one.value, metric) if one else ABSENT for one in ours]
-    deviations = [_deviation(one, metric) for one in ours]
+    columns = [Column("Mean", means)]
+    if any(one and one.deviation is not None for one in ours):
+        columns.append(Column("Deviation", [_deviation(one, metric) for one in ours]))
     heading = "Time for one operation" if metric == "wall_seconds" else metric_name(metric)
-    yield Group(heading, [Column("Mean", means), Column("Deviation", deviations)], "ours")
+    yield Group(heading, columns, "ours")
     for source in (source for named, source in grid.published if named == metric):
         theirs = [grid.theirs(row, metric, source) for row in grid.rows]
         values = [
