@@ -73,7 +73,8 @@ def _runs(connection: Connection, wanted: ColumnElement[bool]) -> dict[int, list
     """By the case's id."""
     measured: dict[int, list[Sample]] = defaultdict(list)
     query = select(samples).select_from(samples.join(runs).join(cases)).where(wanted)
-    for row in map(tuple, connection.execute(query.order_by(samples.c.run_id, samples.c.party))):
+    query = query.order_by(samples.c.run_id, samples.c.party)
+    for row in map(tuple, connection.execute(query).yield_per(1000)):
         run_id, party, host, processor, path, python, version, operations, figures = row[
             :_FIRST_COST
         ]
