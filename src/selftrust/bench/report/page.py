@@ -16,9 +16,9 @@ from .history import History, histories
 from .tables import Table, tables
 from .text import counted, printable
 
-MAX_PLOTS = 60
+MAX_PLOTS = 48
 """Panels in one page. Each takes matplotlib some tens of milliseconds."""
-_MAX_HISTORY_PLOTS = 16
+_MAX_HISTORY_PLOTS = 12
 
 _Key = TypeVar("_Key", bound=Hashable)
 

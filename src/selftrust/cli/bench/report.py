@@ -41,6 +41,7 @@ def command(out: Path, campaigns: tuple[str, ...], db: str) -> None:
     try:
         _write(out, campaigns, db)
     finally:
+        gc.freeze()  # Or the search would only be put off until the exit.
         gc.enable()
     click.echo(f"Wrote {click.format_filename(out)}.", err=True)
 
