@@ -18,11 +18,11 @@ def mean_costs(records: Sequence[CaseRecord], phase: str) -> dict[str, list[floa
     owners, parties = owners[parties > 0], parties[parties > 0]
     starts = np.cumsum(parties) - parties
     samples = [sample for run in runs for sample in run]
-    costs = [sample.costs[phase] for sample in samples]
+    read = attrgetter(*METRICS)
+    costs = np.array([read(sample.costs[phase]) for sample in samples], float)  # None is NaN.
     operations = np.array([sample.operations for sample in samples], float)
     means = {}
-    for metric in METRICS:
-        values = np.array(list(map(attrgetter(metric), costs)), float)  # None becomes NaN.
+    for metric, values in zip(METRICS, costs.reshape(-1, len(METRICS)).T, strict=True):
         if metric in PER_OPERATION and phase in TIMED:
             values /= operations
         if metric in GREATEST:
