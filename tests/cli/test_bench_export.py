@@ -31,6 +31,8 @@ def test_a_row_for_each_sample(reader, tmp_path):
             | {"format_version": "1"}
             for row in rows
         ]
+    result = reader("export", "--out", tmp_path / "r.CSV", "--include-failed")
+    assert result.stderr.startswith("Wrote 5 samples and 1 failed run to ")
     rows = exported(reader, "--campaign", 1, "--include-failed")["samples"]
     assert [(row["party"], row["error"]) for row in rows[1:]] == [
         (2, None),

@@ -34,7 +34,7 @@ def test_cases(reader):
         preprocessing  150 ms  75.0 ms  20  5.00 kB
         Published: A paper
 
-        Failed: mul parties=2 count=10, run 4: party 2: ValueError: wrong""")
+        Failed: mul parties=2 count=10, repeat 4: party 2: ValueError: wrong""")
     assert reader("list", "--errors").stdout.endswith("    Traceback\n    ValueError: wrong\n")
     first, second = reader.json("list", "made-up")["cases"]
     assert first["phases"]["timed"]["wall_seconds"]["mean"] == pytest.approx(0.02)

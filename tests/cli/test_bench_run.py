@@ -109,6 +109,21 @@ def test_failed_runs_are_stored_and_the_campaign_goes_on(bench):
     assert stored()[0].campaign.finished
 
 
+def test_a_failure_names_its_line_and_repeats_no_warning(bench):
+    source = """
+        async def f(rt, timer):
+            print("Warning: my own", flush=True)
+            assert rt is None
+        """
+    bench.write(source.lstrip("\n"), "bench.py")
+    bench.write(OWN + 'parties = 2\npreprocessing = "insecure"', "c.toml")
+    result = run("--repeats", 1, "--db", DATABASE)
+    assert "`selftrust bench list 1 --errors` with the same --db shows why" in result.stderr
+    outcome = stored()[0].runs[0].outcome
+    assert outcome.error.endswith(": bench.py, line 3: AssertionError")
+    assert set(re.findall("Warning: .*", outcome.output)) == {"Warning: my own"}
+
+
 def test_a_revision_that_cannot_be_built_fails_alone(bench, monkeypatch):
     commit(bench.folder, "broken", {"bench.py": TRIVIAL})
     bench.write("repeats = 1\n" + ALONE + 'revision = "broken"\nwarmup = 1\n' + ALONE, "c.toml")

@@ -103,7 +103,7 @@ def failures(records: Sequence[CaseRecord], *, in_full: bool = False) -> str:
     lines = []
     for record in records:
         for run in _failed(record):
-            which = f"run {run.repeat}" if run.repeat else "warm-up"
+            which = f"repeat {run.repeat}" if run.repeat else "warm-up"
             lines.append(plain(f"Failed: {record.case}, {which}: {run.outcome.error}"))
             if in_full:
                 output = run.outcome.output.expandtabs().splitlines()

@@ -77,6 +77,8 @@ MISTAKES = [
     (PUBLISHED + "count = 5 #!", "move it above [benchmark.published]"),
     ('[[benchmark]]\nfunction = "bench.py" #!', "FILE:FUNCTION"),
     ('[[benchmark]]\nfunction = "none.py:f" #!', "none.py"),
+    ('[[benchmark]]\nfunction = "bnch.py:f" #!', "no bnch.py; did you mean 'bench.py'?"),
+    ('[[benchmark]]\nfunction = "bench:f" #!', "no bench; did you mean 'bench.py'?"),
     ('[[benchmark]]\nfunction = "bench.py:ff" #!', "did you mean 'f'?"),
     (OWN + "params = { row = 1 } #!", "no parameter 'row'; did you mean 'rows'?"),
     (OWN + "params = { timer = 1 } #!", "is given it already"),
@@ -126,6 +128,8 @@ def test_each_revision_is_checked(tmp_path):
     commit(tmp_path, "later", {"bench.py": "async def f(rt, timer, rows): pass"})
     text = OWN + 'params.rows = 1\nrevision = ["later", "release"]'
     assert "(bench.py at release, line 1) has no parameter 'rows'" in refusal(tmp_path, text)
+    misspelt = text.replace("bench.py", "bnch.py")
+    assert "no bnch.py at later; did you mean 'bench.py'?" in refusal(tmp_path, misspelt)
     message = refusal(tmp_path, MUL, revisions=["relaese"])
     assert message.startswith("--revision: ")
     assert "release" in message

@@ -95,8 +95,8 @@ def test_failures_and_missing_runs_are_told_apart():
         ("not run", "–"),
     ]
     assert texts(report, ".//ul[@class='failures']/li") == [
-        "party 2: boom parties = 2: run 2 OutputTraceback \ufffd\ufffd",
-        "party 2: boom parties = 3: run 1, run 2 OutputTraceback \ufffd\ufffd",
+        "party 2: boom parties = 2: repeat 2 OutputTraceback \ufffd\ufffd",
+        "party 2: boom parties = 3: repeat 1, repeat 2 OutputTraceback \ufffd\ufffd",
     ]
     assert [details.attrib for details in report.iter("details")] == [{}, {}]
     assert "interrupted 3 failed runs 1 of 14 planned runs succeeded" in text(report)

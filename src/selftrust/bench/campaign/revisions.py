@@ -1,12 +1,14 @@
 """The revisions that a campaign names, and its functions' files in each."""
 
+import os
 from pathlib import Path
 
 from selftrust.bench import environments
 from selftrust.bench.campaign.functions import check_function, split_function
 from selftrust.bench.campaign.grid import Benchmark
-from selftrust.bench.campaign.node import Node
+from selftrust.bench.campaign.node import Node, nearest
 from selftrust.bench.model import Revision
+from selftrust.errors import InputError
 from selftrust.launch.source import decode_source
 
 
@@ -53,6 +55,23 @@ class Revisions:
                 builder = environments.Builder(
                     self._folder, self.repository, [file], lambda _: None
                 )
-                data = builder.source(revision, file)
+                try:
+                    data = builder.source(revision, file)
+                except InputError:
+                    if near := self._meant(file):
+                        raise InputError(f"there is no {where}; did you mean {near!r}?") from None
+                    raise
                 self.sources[revision.label, file] = decode_source(data, where)
         check_function(node, self.sources[revision.label, file], where, benchmark.params)
+
+    def _meant(self, file: str) -> str | None:
+        """If the file is not on disk, the Python file beside it whose name is nearest."""
+        path = self._folder / file
+        if os.path.isfile(path):
+            return None
+        try:
+            stems = [each.stem for each in path.parent.glob("*.py") if each.name != path.name]
+        except OSError:
+            return None
+        near = nearest(path.stem, stems)
+        return near and (Path(file).parent / f"{near}.py").as_posix()

@@ -13,6 +13,7 @@ from selftrust.bench.hosts.link import Inbox, Link
 from selftrust.bench.hosts.station import Station
 from selftrust.bench.hosts.text import plain_line, plain_text
 from selftrust.bench.model import Case, Outcome, Sample
+from selftrust.options import Options
 
 _GRACE_SECONDS = 0.5
 """For the other parties to end by themselves after a failure, or to write their stacks."""
@@ -159,7 +160,11 @@ class Run:
 
     def _describe(self, cause: _Failure) -> str:
         sections = [cause.text[-_LONGEST_TEXT:].rstrip()]
+        # The coordinator has warned. No revision lets a party keep quiet about insecure triples.
+        weaknesses = Options.from_keywords(self._case.options).weaknesses()
+        said = {f"Warning: {weakness}" for weakness in weaknesses}
         for party in self._seats:
-            if output := self._outputs[party].rstrip():
+            lines = self._outputs[party].split("\n")
+            if output := "\n".join(line for line in lines if line not in said).rstrip():
                 sections.append(f"Output of {self._name(party)}:\n{output}")
         return plain_text("\n\n".join(filter(None, sections)))

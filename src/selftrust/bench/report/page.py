@@ -138,7 +138,7 @@ def _failures(grid: Grid) -> list[Failure]:
                 continue
             new = Failure(describe(grid.axes, row), cause, [], [])
             failure = failures.setdefault((row, cause), new)
-            failure.runs.append(f"run {run.repeat}" if run.repeat else "warm-up")
+            failure.runs.append(f"repeat {run.repeat}" if run.repeat else "warm-up")
             if output.strip() and output not in failure.outputs:
                 failure.outputs.append(output)
     return list(failures.values())

@@ -6,6 +6,7 @@ import faulthandler
 import os
 import signal
 import sys
+import traceback
 import warnings
 from typing import Any, NoReturn
 
@@ -66,12 +67,20 @@ def _from_benchmark(error: BaseException) -> BaseException:
     return error.with_traceback(step or error.__traceback__)
 
 
+def _last_line(error: BaseException) -> str:
+    """Where the error left the user's file, if it passed there. A bare `assert` says no more."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if frame.f_globals.get("__name__") == PROGRAM_MODULE:
+            return f"{frame.f_code.co_filename}, line {line}"
+    return ""
+
+
 def _explain(error: BaseException) -> dict[str, Any]:
     _, text = describe(_from_benchmark(error))
     if text.startswith("Error: "):
         summary = text.removeprefix("Error: ")
     else:
-        summary = ": ".join(filter(None, [type(error).__name__, str(error)]))
+        summary = ": ".join(filter(None, [_last_line(error), type(error).__name__, str(error)]))
     return {"summary": summary.split("\n")[0], "text": text, "secondhand": is_secondhand(error)}
 
 

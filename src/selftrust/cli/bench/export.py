@@ -52,10 +52,11 @@ def command(
     with replacing(out) as file:
         WRITERS[kind](Rows(records, failed=include_failed), file)
     outcomes = [run.outcome for record in records for run in record.runs]
+    failed = sum(outcome.error is not None for outcome in outcomes)
+    runs = f"{failed} failed run{'s' * (failed != 1)}"
     if out != "-":
         samples = sum(len(outcome.samples) for outcome in outcomes)
-        click.echo(f"Wrote {samples} sample{'s' * (samples != 1)} to {out}.", err=True)
-    failed = sum(outcome.error is not None for outcome in outcomes)
+        also = f" and {runs}" if failed and include_failed else ""
+        click.echo(f"Wrote {samples} sample{'s' * (samples != 1)}{also} to {out}.", err=True)
     if failed and not include_failed:
-        runs = f"{failed} failed run{'s' * (failed != 1)}"
         click.echo(f"Left out {runs}; --include-failed adds a row for each.", err=True)

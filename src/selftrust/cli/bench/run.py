@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from selftrust.bench.terminal import plain
 from selftrust.cli.bench.database import database_option
@@ -80,9 +81,11 @@ def command(
         click.echo(case_table(records))
     outcomes = [run.outcome for record in records for run in record.runs]
     if failed := sum(outcome.error is not None for outcome in outcomes):
+        source = click.get_current_context().get_parameter_source("db")
+        same = " with the same --db" if source is ParameterSource.COMMANDLINE else ""
         click.echo(
             f"Error: {failed} of {len(outcomes)} runs failed; "
-            f"`selftrust bench list {number}` shows why",
+            f"`selftrust bench list {number} --errors`{same} shows why",
             err=True,
         )
         sys.exit(PROGRAM_FAILED)
