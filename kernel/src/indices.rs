@@ -1,7 +1,10 @@
-//! Public positions in a vector.
+//! Positions in a vector. They decide addresses, so they are hidden from peers but not from a
+//! program that shares this processor's caches.
 
-use pyo3::exceptions::PyIndexError;
+use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use zeroize::Zeroize;
 
 use crate::stream::Stream;
 use crate::vector::row_count;
@@ -9,6 +12,12 @@ use crate::vector::row_count;
 /// A list of positions, for gathering from any of the kernel's vectors.
 #[pyclass(frozen, module = "selftrust._kernel")]
 pub struct Indices(Vec<usize>);
+
+impl Drop for Indices {
+    fn drop(&mut self) {
+        self.0.zeroize();
+    }
+}
 
 impl Indices {
     /// The positions, once all are known to lie in a vector of length `len`.
@@ -43,6 +52,34 @@ impl Indices {
     #[staticmethod]
     fn permutation(seed: [u8; 32], len: usize) -> Self {
         Self(Stream::new(&seed, b"permutation").shuffled(len).collect())
+    }
+
+    /// The positions of the bytes that are not zero.
+    #[staticmethod]
+    fn from_flags(flags: &[u8]) -> Self {
+        Self((0..flags.len()).filter(|&i| flags[i] != 0).collect())
+    }
+
+    /// `len` bytes: 1 at each of these positions, and 0 elsewhere.
+    fn to_flags<'py>(&self, py: Python<'py>, len: usize) -> PyResult<Bound<'py, PyBytes>> {
+        let positions = self.within(len)?;
+        PyBytes::new_with(py, len, |flags| {
+            positions.iter().for_each(|&position| flags[position] = 1);
+            Ok(())
+        })
+    }
+
+    /// Where each of these distinct numbers below `len` stands, from the least to the greatest.
+    /// Of a permutation, that is the inverse.
+    fn argsort(&self, len: usize) -> PyResult<Self> {
+        let mut places = Self(vec![usize::MAX; len]);
+        for (place, &position) in self.within(len)?.iter().enumerate() {
+            if std::mem::replace(&mut places.0[position], place) != usize::MAX {
+                return Err(PyValueError::new_err("a position occurs twice"));
+            }
+        }
+        places.0.retain(|&place| place != usize::MAX);
+        Ok(places)
     }
 
     /// The first `count` positions, and the rest.

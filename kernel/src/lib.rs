@@ -4,6 +4,7 @@ mod bignum;
 mod indices;
 mod pool;
 mod ristretto;
+mod rows;
 mod stream;
 mod vector;
 
@@ -14,6 +15,10 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<indices::Indices>()?;
     module.add_function(wrap_pyfunction!(pool::set_threads, module)?)?;
     module.add_function(wrap_pyfunction!(stream::expand_seeds, module)?)?;
+
+    let rows = PyModule::new(module.py(), "rows")?;
+    rows::register(&rows)?;
+    module.add_submodule(&rows)?;
 
     let ristretto = PyModule::new(module.py(), "ristretto")?;
     ristretto::register(&ristretto)?;

@@ -39,6 +39,12 @@ class Scalars(Protocol):
     def sum(self) -> "Scalars":
         """The sum, as a vector of one."""
 
+    def running_products(self) -> "Scalars":
+        """The product of the first scalar, of the first two, and so on."""
+
+    def recurrence(self, factors: "Scalars", /) -> "Scalars":
+        """x with x[0] = self[0] and x[i] = self[i] + factors[i]·x[i − 1]."""
+
     def dot(self, other: "Scalars", /) -> "Scalars":
         """The inner product, as a vector of one."""
 

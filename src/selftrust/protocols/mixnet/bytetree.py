@@ -1,0 +1,167 @@
+"""Byte trees, the encoding of everything that is stored, sent or hashed.
+
+A leaf is 01, its length and its bytes. A node is 00, the number of its children, and those.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from selftrust._kernel import rows
+from selftrust.errors import InputError
+from selftrust.groups import Elements, Scalars
+from selftrust.groups.field_group import FieldGroup
+
+T = TypeVar("T")
+
+HEADER_SIZE = 5
+_NODE, _LEAF = b"\0", b"\1"
+
+
+def node_header(count: int) -> bytes:
+    return _NODE + count.to_bytes(4)
+
+
+def node(*children: bytes) -> bytes:
+    return b"".join([node_header(len(children)), *children])
+
+
+def leaf(data: bytes) -> bytes:
+    return _LEAF + len(data).to_bytes(4) + data
+
+
+def product(factors: Sequence[bytes]) -> bytes:
+    """An element of a product. A product of one factor is that factor, without a node."""
+    return factors[0] if len(factors) == 1 else node(*factors)
+
+
+def table(columns: Sequence[bytes], key_width: int) -> bytes:
+    """Columns as a product of the row's parts, each a product over the key's."""
+    starts = range(0, len(columns), key_width)
+    return product([product(columns[start : start + key_width]) for start in starts])
+
+
+class Codec:
+    """The trees of one group's elements and scalars. All of one kind have the same size."""
+
+    def __init__(self, group: FieldGroup) -> None:
+        self.group = group
+        self.scalar_bytes = group.order.bit_length() // 8 + 1
+        self.scalar_headers = [_LEAF + self.scalar_bytes.to_bytes(4)]
+        coordinate = _LEAF + group.coordinate_size.to_bytes(4)
+        point = [node_header(2) + coordinate, coordinate]
+        self.element_headers = point if group.coordinates == 2 else [coordinate]
+        self.scalar_size = HEADER_SIZE + self.scalar_bytes
+        self.element_size = sum(len(h) + group.coordinate_size for h in self.element_headers)
+
+    def element(self, elements: Elements) -> bytes:
+        """The tree of one element, or those of several, one after another."""
+        size = self.group.coordinate_size
+        return rows.frame(self.group.to_coordinates(elements), size, self.element_headers, size)
+
+    def scalar(self, scalars: Scalars) -> bytes:
+        """The tree of one scalar, or those of several, one after another."""
+        width = self.group.scalar_size
+        return rows.frame(scalars.to_bytes(), width, self.scalar_headers, self.scalar_bytes)
+
+    def elements(self, elements: Elements) -> bytes:
+        """An array."""
+        return node_header(len(elements)) + self.element(elements)
+
+    def scalars(self, scalars: Scalars) -> bytes:
+        """An array."""
+        return node_header(len(scalars)) + self.scalar(scalars)
+
+    def most(self, elements: int = 0, scalars: int = 0) -> int:
+        """A bound on the size of a tree that holds so many, however they are nested."""
+        nodes = 2 * (elements + scalars) + 8
+        return elements * self.element_size + scalars * self.scalar_size + nodes * HEADER_SIZE
+
+
+class TreeReader:
+    """Reads a tree whose shape the caller knows, and accepts only its one right encoding.
+
+    So the bytes that were read can be hashed as they are. A fault is an `InputError` that begins
+    with `name`, and nothing is allocated for a count that the data cannot hold.
+    """
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name, self.data = name, data
+        self.position = 0
+
+    def fault(self, problem: str) -> InputError:
+        return InputError(f"{self.name}: {problem}")
+
+    def at_leaf(self) -> bool:
+        return self.data[self.position : self.position + 1] == _LEAF
+
+    def node(self, count: int | None = None) -> int:
+        """Enter a node, and give the number of its children."""
+        return self._header(_NODE, "a node", "children", count)
+
+    def leaf(self, size: int | None = None) -> bytes:
+        size = self._header(_LEAF, "a leaf", "bytes", size)
+        self.position += size
+        return self.data[self.position - size : self.position]
+
+    def flags(self, count: int) -> bytes:
+        """A list of booleans, a byte each."""
+        flags = self.leaf(count)
+        if flags.translate(None, b"\0\1"):
+            raise self.fault("a flag is neither 0 nor 1")
+        return flags
+
+    def product(self, count: int, read: Callable[[], T]) -> list[T]:
+        if count != 1:
+            self.node(count)
+        return [read() for _ in range(count)]
+
+    def table(self, width: int, key_width: int, read: Callable[[], T]) -> tuple[T, ...]:
+        parts = self.product(width, lambda: self.product(key_width, read))
+        return tuple(column for part in parts for column in part)
+
+    def element(self, codec: Codec, count: int = 1) -> Elements:
+        """So many elements, one after another. Each is checked to be in the group."""
+        group, size = codec.group, codec.group.coordinate_size
+        return self._items(count, codec.element_headers, size, size, group.from_coordinates)
+
+    def scalar(self, codec: Codec, count: int = 1) -> Scalars:
+        group, headers = codec.group, codec.scalar_headers
+        return self._items(
+            count, headers, codec.scalar_bytes, group.scalar_size, group.decode_scalars
+        )
+
+    def elements(self, codec: Codec, count: int | None = None) -> Elements:
+        """An array."""
+        return self.element(codec, self.node(count))
+
+    def scalars(self, codec: Codec, count: int) -> Scalars:
+        """An array."""
+        return self.scalar(codec, self.node(count))
+
+    def end(self) -> None:
+        if surplus := len(self.data) - self.position:
+            raise self.fault(f"there are {surplus:,} surplus bytes after its end")
+
+    def _header(self, tag: bytes, kind: str, parts: str, expected: int | None) -> int:
+        start, header = self.position, self.data[self.position : self.position + HEADER_SIZE]
+        if len(header) < HEADER_SIZE:
+            raise self.fault("it is cut short")
+        if header[:1] != tag:
+            raise self.fault(f"{kind} should start at byte {start:,}")
+        count = int.from_bytes(header[1:])
+        if expected is not None and count != expected:
+            raise self.fault(f"{kind} at byte {start:,} has {count:,} {parts}, not {expected:,}")
+        self.position += HEADER_SIZE
+        if count > len(self.data) - self.position:
+            raise self.fault(f"it is cut short: {kind} at byte {start:,} has {count:,} {parts}")
+        return count
+
+    def _items(
+        self, count: int, headers: list[bytes], size: int, width: int, decode: Callable[[bytes], T]
+    ) -> T:
+        try:
+            items = decode(rows.unframe(self.data, self.position, count, headers, size, width))
+        except (ValueError, InputError) as error:
+            raise self.fault(f"from byte {self.position:,} on, {error}") from None
+        self.position += count * sum(len(header) + size for header in headers)
+        return items

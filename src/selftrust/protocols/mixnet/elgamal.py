@@ -1,0 +1,174 @@
+"""ElGamal on lists of rows, which are held by columns.
+
+A row has `width` parts, and each part has one column for each of the key's `key_width`
+components. Column c is ordinary ElGamal under component c mod `key_width`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from selftrust.errors import UsageError
+from selftrust.groups import Elements, FixedBase, Indices, Scalars
+from selftrust.groups.field_group import FieldGroup
+from selftrust.protocols.mixnet import bytetree
+from selftrust.protocols.mixnet.bytetree import Codec, TreeReader
+
+
+@dataclass(frozen=True, repr=False)
+class Plaintexts:
+    """Rows of group elements."""
+
+    group: FieldGroup
+    columns: tuple[Elements, ...]
+    key_width: int = 1
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} rows of width {self.width} in {self.group.name}>"
+
+    @property
+    def width(self) -> int:
+        return len(self.columns) // self.key_width
+
+    def take(self, rows: Indices) -> "Plaintexts":
+        return self.with_columns([column.take(rows) for column in self.columns])
+
+    def __getitem__(self, rows: slice) -> "Plaintexts":
+        return self.with_columns([column[rows] for column in self.columns])
+
+    def __mul__(self, other: "Plaintexts") -> "Plaintexts":
+        return self.with_columns([a * b for a, b in zip(self.columns, other.columns, strict=True)])
+
+    def with_columns(self, columns: Sequence[Elements]) -> "Plaintexts":
+        return Plaintexts(self.group, tuple(columns), self.key_width)
+
+    def to_bytes(self) -> bytes:
+        """The raw format: an array for each column."""
+        codec = Codec(self.group)
+        return bytetree.table([codec.elements(column) for column in self.columns], self.key_width)
+
+    @classmethod
+    def read(
+        cls, reader: TreeReader, group: FieldGroup, width: int, key_width: int, count: int | None
+    ) -> Self:
+        """Without `count`, the first column gives the number of rows."""
+        codec = Codec(group)
+
+        def read_column() -> Elements:
+            nonlocal count
+            column = reader.elements(codec, count)
+            count = len(column)
+            if not count:
+                raise reader.fault("it has no rows")
+            return column
+
+        return cls(group, reader.table(width, key_width, read_column), key_width)
+
+
+@dataclass(frozen=True, repr=False)
+class Ciphertexts:
+    """Rows of pairs (α, β) = (g^s, m·y^s)."""
+
+    alpha: Plaintexts
+    beta: Plaintexts
+
+    def __len__(self) -> int:
+        return len(self.alpha)
+
+    def __repr__(self) -> str:
+        return repr(self.alpha).replace(" rows", " encrypted rows", 1)
+
+    @property
+    def width(self) -> int:
+        return self.alpha.width
+
+    @property
+    def columns(self) -> tuple[Elements, ...]:
+        """Those of α, then those of β."""
+        return self.alpha.columns + self.beta.columns
+
+    def take(self, rows: Indices) -> "Ciphertexts":
+        return Ciphertexts(self.alpha.take(rows), self.beta.take(rows))
+
+    def __getitem__(self, rows: slice) -> "Ciphertexts":
+        return Ciphertexts(self.alpha[rows], self.beta[rows])
+
+    def __mul__(self, other: "Ciphertexts") -> "Ciphertexts":
+        """Encryptions of the products, row by row."""
+        return Ciphertexts(self.alpha * other.alpha, self.beta * other.beta)
+
+    def to_bytes(self) -> bytes:
+        """The raw format."""
+        return self._tree
+
+    @cached_property
+    def _tree(self) -> bytes:
+        return bytetree.node(self.alpha.to_bytes(), self.beta.to_bytes())
+
+    @classmethod
+    def read(
+        cls, reader: TreeReader, group: FieldGroup, width: int, key_width: int, count: int | None
+    ) -> Self:
+        start = reader.position
+        reader.node(2)
+        alpha = Plaintexts.read(reader, group, width, key_width, count)
+        ciphertexts = cls(alpha, Plaintexts.read(reader, group, width, key_width, len(alpha)))
+        # A list is hashed up to three times, and these are the only bytes that encode it.
+        vars(ciphertexts)["_tree"] = reader.data[start : reader.position]
+        return ciphertexts
+
+
+@dataclass(frozen=True, repr=False)
+class PublicKey:
+    """y = g^x, with one component or several."""
+
+    group: FieldGroup
+    y: Elements
+
+    def __repr__(self) -> str:
+        return f"<PublicKey of width {self.key_width} in {self.group.name}>"
+
+    @property
+    def key_width(self) -> int:
+        return len(self.y)
+
+    def encrypt(self, plaintexts: Plaintexts) -> Ciphertexts:
+        """With fresh randomness from the operating system."""
+        if (plaintexts.group, plaintexts.key_width) != (self.group, self.key_width):
+            raise UsageError("these plaintexts were made for another group or key width")
+        exponents = [self.group.random_scalars(len(plaintexts)) for _ in plaintexts.columns]
+        ones = self.encrypt_ones(exponents)
+        return Ciphertexts(ones.alpha, ones.beta * plaintexts)
+
+    def encrypt_ones(self, exponents: Sequence[Scalars]) -> Ciphertexts:
+        """(g^s, y^s), with a vector of exponents s for each column."""
+        group, key_width = self.group, self.key_width
+        alpha = tuple(group.g**s for s in exponents)
+        beta = tuple(self._tables[c % key_width] ** s for c, s in enumerate(exponents))
+        return Ciphertexts(Plaintexts(group, alpha, key_width), Plaintexts(group, beta, key_width))
+
+    @cached_property
+    def _tables(self) -> list[FixedBase]:
+        return [self.y[j].fixed_base() for j in range(self.key_width)]
+
+    def tree(self, width: int = 1) -> bytes:
+        """(g, y), with each half repeated `width` times."""
+        codec, key_width = Codec(self.group), self.key_width
+        g = [codec.element(self.group.generator)] * key_width
+        y = [codec.element(self.y[j]) for j in range(key_width)]
+        return bytetree.node(*(bytetree.table(half * width, key_width) for half in (g, y)))
+
+    @classmethod
+    def read(cls, reader: TreeReader, group: FieldGroup, key_width: int) -> Self:
+        codec = Codec(group)
+        reader.node(2)
+        g, y = (reader.product(key_width, lambda: reader.element(codec)) for _ in range(2))
+        if any(base != group.generator for base in g):
+            raise reader.fault("the key's base is not the group's generator")
+        if group.identity in y:
+            raise reader.fault("the key is the identity, which hides nothing")
+        return cls(group, group.concatenate_elements(y))

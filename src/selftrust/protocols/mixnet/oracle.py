@@ -1,0 +1,67 @@
+"""The hashes that make the proofs non-interactive, and the independent generators."""
+
+import hashlib
+
+from selftrust._kernel import rows
+from selftrust.groups import Elements, Scalars
+from selftrust.protocols.mixnet.bytetree import leaf, node, node_header
+from selftrust.protocols.mixnet.parameters import HASHES, VERSION, Parameters
+
+_DRAWS_AT_ONCE = 1 << 16
+
+
+class Oracle:
+    """Every query starts with ρ, a hash of the version, the session and the parameters."""
+
+    def __init__(self, parameters: Parameters, auxsid: str) -> None:
+        self._parameters, self._group = parameters, parameters.group
+        self._hash, self._prg = HASHES[parameters.rohash], HASHES[parameters.prg]
+        lengths = (parameters.padding_bits, parameters.challenge_bits, parameters.batch_bits)
+        fields = [
+            VERSION.encode(),
+            f"{parameters.sid}.{auxsid}".encode(),
+            *(bits.to_bytes(4) for bits in lengths),
+            *(
+                text.encode()
+                for text in (parameters.prg, parameters.description, parameters.rohash)
+            ),
+        ]
+        self.rho = hashlib.new(self._hash, node(*map(leaf, fields))).digest()
+
+    def seed(self, *statement: bytes) -> bytes:
+        """The seed for the node of these trees."""
+        size = hashlib.new(self._prg).digest_size
+        return self._query(8 * size, node_header(len(statement)), *statement)
+
+    def batch(self, seed: bytes, count: int) -> Scalars:
+        """The batching exponents e."""
+        bits = self._parameters.batch_bits
+        return self._group.reduce_scalars(rows.draw(self._prg, seed, 0, count, bits), -(-bits // 8))
+
+    def challenge(self, seed: bytes, commitment: bytes) -> Scalars:
+        """The challenge v, for the tree of the prover's first message."""
+        bits = self._parameters.challenge_bits
+        digest = self._query(bits, node_header(2), leaf(seed), commitment)
+        return self._group.reduce_scalars(digest[::-1], len(digest))
+
+    def generators(self, count: int) -> Elements:
+        """h: elements among which nobody knows a relation. A shorter list is a prefix."""
+        group = self._group
+        seed = self._query(8 * hashlib.new(self._hash).digest_size, leaf(b"generators"))
+        bits = group.modulus.bit_length() + self._parameters.padding_bits
+        parts: list[Elements] = []
+        drawn, missing = 0, count
+        while missing > 0:
+            # On a curve, half of the draws are no point's x.
+            draws = min(missing * group.coordinates, _DRAWS_AT_ONCE)
+            numbers = rows.draw(self._hash, seed, drawn, draws, bits)
+            parts.append(group.vartime_derive_elements(numbers, -(-bits // 8)))
+            drawn, missing = drawn + draws, missing - len(parts[-1])
+        return group.concatenate_elements(parts)[:count]
+
+    def _query(self, bits: int, *parts: bytes) -> bytes:
+        """A big-endian number of so many bits."""
+        digest = hashlib.new(self._hash, bits.to_bytes(4) + self.rho)
+        for part in parts:
+            digest.update(part)
+        return rows.draw(self._hash, digest.digest(), 0, 1, bits)[::-1]

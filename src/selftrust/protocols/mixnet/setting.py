@@ -1,0 +1,59 @@
+"""What all proofs of one record are bound to."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias, TypeVar
+
+from selftrust.groups import Elements
+from selftrust.protocols.mixnet import bytetree
+from selftrust.protocols.mixnet.bytetree import Codec, TreeReader
+from selftrust.protocols.mixnet.elgamal import Ciphertexts, Plaintexts, PublicKey
+from selftrust.protocols.mixnet.oracle import Oracle
+from selftrust.protocols.mixnet.parameters import Parameters
+
+T = TypeVar("T")
+
+Files: TypeAlias = dict[str, bytes]
+"""What one party publishes, by the names of a record's files without number and suffix."""
+
+Source: TypeAlias = Callable[[str, int], TreeReader]
+"""Opens one of a party's `Files`, given its name and a bound on its size, or raises InputError."""
+
+
+def source_of(files: Files) -> Source:
+    """For files that are in memory already."""
+    return lambda name, _: TreeReader(name, files.get(name, b""))
+
+
+class Setting:
+    def __init__(
+        self, parameters: Parameters, key: PublicKey, width: int, auxsid: str = "default"
+    ) -> None:
+        self.parameters, self.key, self.width, self.auxsid = parameters, key, width, auxsid
+        self.group, self.key_width = parameters.group, parameters.key_width
+        self.columns = width * self.key_width
+        self.oracle, self.codec = Oracle(parameters, auxsid), Codec(self.group)
+        self._generators = self.group.generator[:0]
+
+    def generators(self, count: int) -> Elements:
+        if len(self._generators) < count:
+            self._generators = self.oracle.generators(count)
+        return self._generators[:count]
+
+    def table(self, columns: Sequence[bytes]) -> bytes:
+        """The tree of something that has a row's shape."""
+        return bytetree.table(columns, self.key_width)
+
+    def read_table(self, reader: TreeReader, read: Callable[[Codec], T]) -> tuple[T, ...]:
+        return reader.table(self.width, self.key_width, lambda: read(self.codec))
+
+    def read_ciphertexts(self, reader: TreeReader, count: int | None) -> Ciphertexts:
+        """A whole file."""
+        ciphertexts = Ciphertexts.read(reader, self.group, self.width, self.key_width, count)
+        reader.end()
+        return ciphertexts
+
+    def read_plaintexts(self, reader: TreeReader, count: int) -> Plaintexts:
+        """A whole file."""
+        plaintexts = Plaintexts.read(reader, self.group, self.width, self.key_width, count)
+        reader.end()
+        return plaintexts
