@@ -41,10 +41,29 @@ class Plaintexts:
         return self.with_columns([column[rows] for column in self.columns])
 
     def __mul__(self, other: "Plaintexts") -> "Plaintexts":
+        self._check_shape(other)
         return self.with_columns([a * b for a, b in zip(self.columns, other.columns, strict=True)])
 
     def with_columns(self, columns: Sequence[Elements]) -> "Plaintexts":
         return Plaintexts(self.group, tuple(columns), self.key_width)
+
+    @classmethod
+    def concatenate(cls, lists: Sequence["Plaintexts"]) -> Self:
+        """The rows of all lists, one after another."""
+        if not lists:
+            raise UsageError("there are no lists to concatenate")
+        first = lists[0]
+        for other in lists:
+            first._check_shape(other)
+        columns = zip(*(rows.columns for rows in lists), strict=True)
+        joined = tuple(first.group.concatenate_elements(parts) for parts in columns)
+        return cls(first.group, joined, first.key_width)
+
+    def _check_shape(self, other: "Plaintexts") -> None:
+        if (other.group, other.key_width) != (self.group, self.key_width):
+            raise UsageError("these lists were made for different groups or key widths")
+        if other.width != self.width:
+            raise UsageError(f"these lists have different widths, {self.width} and {other.width}")
 
     def to_bytes(self) -> bytes:
         """The raw format: an array for each column."""
@@ -101,6 +120,12 @@ class Ciphertexts:
         """Encryptions of the products, row by row."""
         return Ciphertexts(self.alpha * other.alpha, self.beta * other.beta)
 
+    @classmethod
+    def concatenate(cls, lists: Sequence["Ciphertexts"]) -> Self:
+        """The rows of all lists, one after another, as when several senders' are mixed."""
+        alpha = Plaintexts.concatenate([rows.alpha for rows in lists])
+        return cls(alpha, Plaintexts.concatenate([rows.beta for rows in lists]))
+
     def to_bytes(self) -> bytes:
         """The raw format."""
         return self._tree
@@ -148,8 +173,12 @@ class PublicKey:
         """(g^s, y^s), with a vector of exponents s for each column."""
         group, key_width = self.group, self.key_width
         alpha = tuple(group.g**s for s in exponents)
-        beta = tuple(self._tables[c % key_width] ** s for c, s in enumerate(exponents))
+        beta = tuple(self.power(c, s) for c, s in enumerate(exponents))
         return Ciphertexts(Plaintexts(group, alpha, key_width), Plaintexts(group, beta, key_width))
+
+    def power(self, column: int, exponents: Scalars) -> Elements:
+        """The component that encrypts this column, to each exponent."""
+        return self._tables[column % self.key_width] ** exponents
 
     @cached_property
     def _tables(self) -> list[FixedBase]:

@@ -1,0 +1,25 @@
+"""Keys, ciphertexts and plaintexts as the files that Verificatum's `vmnc` reads and writes."""
+
+from selftrust.protocols.mixnet.formats.files import check_new, write_file
+from selftrust.protocols.mixnet.formats.keys import dump_public_key, load_public_key
+from selftrust.protocols.mixnet.formats.lists import (
+    dump_ciphertexts,
+    dump_plaintexts,
+    load_ciphertexts,
+    load_plaintexts,
+)
+from selftrust.protocols.mixnet.formats.names import FORMATS, check_format, format_for
+
+__all__ = [
+    "FORMATS",
+    "check_format",
+    "check_new",
+    "dump_ciphertexts",
+    "dump_plaintexts",
+    "dump_public_key",
+    "format_for",
+    "load_ciphertexts",
+    "load_plaintexts",
+    "load_public_key",
+    "write_file",
+]

@@ -1,0 +1,77 @@
+"""Public keys, which carry their group."""
+
+from selftrust.errors import InputError
+from selftrust.protocols.mixnet import bytetree
+from selftrust.protocols.mixnet.bytetree import TreeReader
+from selftrust.protocols.mixnet.elgamal import PublicKey
+from selftrust.protocols.mixnet.formats import decimal, trees
+from selftrust.protocols.mixnet.formats.files import StrPath, decode_text, read_file
+from selftrust.protocols.mixnet.formats.names import check_format, is_raw
+
+_LARGEST_FILE = 1 << 24
+
+
+def dump_public_key(key: PublicKey, format: str = "native") -> bytes:
+    """The content of a file in one of `FORMATS`."""
+    from selftrust.protocols.mixnet.descriptions import marshal
+
+    check_format(format, key.group, key.key_width)
+    if format.startswith("json"):
+        return _dump_json(key)
+    tree = bytetree.node(marshal(key.group, key.key_width), key.tree())
+    if format == "raw":
+        return tree
+    return (trees.to_json(TreeReader("key", tree)) if format == "seqjson" else tree.hex()).encode()
+
+
+def load_public_key(path: StrPath) -> PublicKey:
+    """From a file in any of `FORMATS`. The group is validated, but its strength is not judged."""
+    name, data = str(path), read_file(path, _LARGEST_FILE)
+    if is_raw(data):
+        return _read_tree(name, data)
+    text = decode_text(name, data)
+    start = text.lstrip()[:1]
+    if not start:
+        raise InputError(f"{name}: it is empty, where a public key is needed")
+    values = [value for _, value in trees.json_values(name, text)] if start in "[{" else [text]
+    try:
+        if len(values) > 1:
+            raise InputError("there is more than one value")
+        if isinstance(values[0], dict):
+            return _read_json(values[0])
+        tree = trees.from_json(values[0]) if start == "[" else trees.from_hex("".join(text.split()))
+    except InputError as error:
+        raise InputError(f"{name}: this is no public key of a mix-net: {error}") from None
+    return _read_tree(name, tree)
+
+
+def _read_tree(name: str, tree: bytes) -> PublicKey:
+    from selftrust.protocols.mixnet.descriptions import read_group
+
+    reader = TreeReader(f"{name}: this is no public key of a mix-net", tree)
+    reader.node(2)
+    key = PublicKey.read(reader, *read_group(reader))
+    reader.end()
+    return key
+
+
+def _dump_json(key: PublicKey) -> bytes:
+    from selftrust.groups.modular import ModularGroup
+
+    group = key.group
+    assert isinstance(group, ModularGroup)
+    (g,), (y,) = decimal.digits(group, group.generator), decimal.digits(group, key.y)
+    p, q = decimal.text(group.modulus), decimal.text(group.order)
+    return decimal.dumps({"g": g, "p": p, "q": q, "y": y, "encoding": str(group.encoding)}).encode()
+
+
+def _read_json(fields: dict[str, object]) -> PublicKey:
+    from selftrust.groups.modular import ModularGroup
+
+    p, q, g = (decimal.number(fields.get(name), name) for name in "pqg")
+    encoding = decimal.number(fields["encoding"], "encoding") if "encoding" in fields else None
+    if encoding not in (None, 0, 1, 2):
+        raise InputError("the encoding is not 0, 1 or 2")
+    group = ModularGroup(p, q, g, encoding)
+    pair = bytetree.node(*(decimal.element_tree(group, fields.get(name), name) for name in "gy"))
+    return PublicKey.read(TreeReader("y", pair), group, 1)

@@ -1,0 +1,91 @@
+"""Messages as rows of group elements, and back.
+
+A message is cut into pieces of the group's capacity, which go to the row's columns in order.
+Columns that are left over hold the empty message.
+"""
+
+from collections.abc import Sequence
+
+from selftrust.errors import InputError, UsageError
+from selftrust.groups import Indices
+from selftrust.groups.field_group import FieldGroup
+from selftrust.protocols.mixnet.elgamal import Plaintexts, PublicKey
+
+
+def encode_messages(
+    key: PublicKey | FieldGroup,
+    messages: Sequence[bytes | str],
+    *,
+    width: int | None = None,
+    noun: str = "message",
+) -> Plaintexts:
+    """A row for each message. Text is encoded as UTF-8. The time depends on the messages.
+
+    A group stands for a key of width 1. Without `width`, rows have the least that holds every
+    message. `noun` is what an error calls a message, such as "line" for those of a file.
+    """
+    group, key_width = (key.group, key.key_width) if isinstance(key, PublicKey) else (key, 1)
+    encoded = _as_bytes(messages, noun)
+    size = group.message_capacity
+    width = fitting_width(encoded, size * key_width, width, noun)
+    # Embedding is a search, and ballots and padding repeat, so each piece is embedded once.
+    distinct: dict[bytes, int] = {}
+    columns = [
+        Indices([distinct.setdefault(m[start : start + size], len(distinct)) for m in encoded])
+        for start in range(0, width * key_width * size, size)
+    ]
+    elements = group.vartime_embed(list(distinct))
+    return Plaintexts(group, tuple(elements.take(column) for column in columns), key_width)
+
+
+def decode_messages(plaintexts: Plaintexts) -> list[bytes | None]:
+    """Each row's message, or None if none of its elements holds one.
+
+    As in Verificatum, an element that holds no message adds nothing to the rest of its row.
+    """
+    rows = zip(*map(plaintexts.group.extract, plaintexts.columns), strict=True)
+    return [None if row.count(None) == len(row) else b"".join(filter(None, row)) for row in rows]
+
+
+def message_lines(messages: Sequence[bytes | None]) -> bytes:
+    """Verificatum's native form: a line of valid UTF-8 for each row, whatever its sender chose.
+
+    CR and LF are removed, U+FFFD replaces what is not UTF-8, and None is an empty line.
+    """
+    text = (message.decode(errors="replace") if message else "" for message in messages)
+    return "".join(line.replace("\r", "").replace("\n", "") + "\n" for line in text).encode()
+
+
+def fitting_width(messages: Sequence[bytes], capacity: int, width: int | None, noun: str) -> int:
+    """`width`, or the least that will do, where each unit of width holds `capacity` bytes."""
+    if not messages:
+        raise InputError("there are no messages; a list needs at least one")
+    if capacity < 1:
+        raise UsageError("this group is too small to hold a message")
+    least = max(1, -(-max(map(len, messages)) // capacity))
+    if width is None:
+        return least
+    if width < 1:
+        raise UsageError(f"the width must be at least 1, not {width}")
+    if width < least:
+        room = width * capacity
+        position, length = next((i, len(m)) for i, m in enumerate(messages, 1) if len(m) > room)
+        raise InputError(
+            f"{noun} {position} has {length:,} bytes, but a row of width {width} holds {room:,}; "
+            f"width {least} holds every {noun}"
+        )
+    return width
+
+
+def _as_bytes(messages: Sequence[bytes | str], noun: str) -> list[bytes]:
+    if isinstance(messages, str | bytes):
+        raise UsageError("give a list of messages, not a single one")
+    encoded = []
+    for position, message in enumerate(messages, 1):
+        if not isinstance(message, str | bytes | bytearray | memoryview):
+            raise UsageError(f"{noun} {position} is {type(message).__name__}, not bytes or str")
+        try:
+            encoded.append(message.encode() if isinstance(message, str) else bytes(message))
+        except UnicodeEncodeError:
+            raise InputError(f"{noun} {position} has a lone surrogate, which is not text") from None
+    return encoded
