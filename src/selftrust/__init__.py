@@ -1,8 +1,8 @@
 """Secure multiparty computation among 2 to 9 parties who trust nobody but themselves."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from selftrust import lazy
 from selftrust.errors import (
     BoundError,
     CheatingDetected,
@@ -52,16 +52,4 @@ _HOMES = {
     "protocols.integers": ("SecureInt", "open_is_zero"),
 }
 _MODULES = ("apps", "commit", "groups", "paillier", "protocols", "testing")
-
-
-def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return importlib.import_module(f"{__name__}.{name}")
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(importlib.import_module(f"{__name__}.{home}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__, *_MODULES})
+__getattr__, __dir__ = lazy.exports(__name__, _HOMES, _MODULES)

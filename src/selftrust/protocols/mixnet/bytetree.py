@@ -98,6 +98,10 @@ class TreeReader:
         """Enter a node, and give the number of its children."""
         return self._header(_NODE, "a node", "children", count)
 
+    def node_header(self, count: int | None = None) -> int:
+        """As `node`, for a reader that has only the start of a file."""
+        return self._bare_header(_NODE, "a node", "children", count)
+
     def leaf(self, size: int | None = None) -> bytes:
         size = self._header(_LEAF, "a leaf", "bytes", size)
         self.position += size
@@ -143,6 +147,12 @@ class TreeReader:
             raise self.fault(f"there are {surplus:,} surplus bytes after its end")
 
     def _header(self, tag: bytes, kind: str, parts: str, expected: int | None) -> int:
+        start, count = self.position, self._bare_header(tag, kind, parts, expected)
+        if count > len(self.data) - self.position:
+            raise self.fault(f"it is cut short: {kind} at byte {start:,} has {count:,} {parts}")
+        return count
+
+    def _bare_header(self, tag: bytes, kind: str, parts: str, expected: int | None) -> int:
         start, header = self.position, self.data[self.position : self.position + HEADER_SIZE]
         if len(header) < HEADER_SIZE:
             raise self.fault("it is cut short")
@@ -152,8 +162,6 @@ class TreeReader:
         if expected is not None and count != expected:
             raise self.fault(f"{kind} at byte {start:,} has {count:,} {parts}, not {expected:,}")
         self.position += HEADER_SIZE
-        if count > len(self.data) - self.position:
-            raise self.fault(f"it is cut short: {kind} at byte {start:,} has {count:,} {parts}")
         return count
 
     def _items(

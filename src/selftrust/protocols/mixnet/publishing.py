@@ -1,0 +1,163 @@
+"""Puts a record's files on the disk, so that no failure or race leaves half a record."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from selftrust.errors import InputError, UsageError
+from selftrust.protocols.mixnet import layout
+from selftrust.protocols.mixnet.folder import Folder
+from selftrust.protocols.mixnet.shuffle_proof import OUTPUT
+
+Contents = Mapping[str, bytes]
+
+_STAGED_INFO = "info"
+"""Under this name, what a killed process leaves behind is no record."""
+
+
+def check_free(folder: str | os.PathLike[str]) -> None:
+    """Raise `UsageError` unless a record can be saved there. Hidden files do not count."""
+    folder = Path(folder)
+    with _writing(folder):
+        nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+        if not nearest.is_dir():
+            raise UsageError(f"cannot write a record to {folder}: {nearest} is not a folder")
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise UsageError(f"cannot write a record to {folder}: {nearest} is not writable")
+        names = set(os.listdir(folder)) - {"lost+found"} if nearest == folder else set()
+    if names & {layout.INFO, layout.PROOFS}:
+        raise UsageError(f"{folder} holds a record, which is never overwritten; name a new folder")
+    if any(not name.startswith(".") for name in names):
+        raise UsageError(f"{folder} is not empty; name a new or empty folder for the record")
+
+
+def create(folder: Path, files: Contents, extra: Contents) -> None:
+    """The info file comes last, and without it a folder is no record."""
+    _check_names(extra)
+    check_free(folder)
+    staged = {_STAGED_INFO if path == layout.INFO else path: data for path, data in files.items()}
+    with _writing(folder), ExitStack() as undo:
+        with suppress(FileExistsError):
+            folder.mkdir(parents=True)
+            undo.callback(_remove_if_empty, folder)
+        with _staging(folder, staged | _set_apart(extra)) as stage:
+            try:
+                # Of two writers only one gets past this, as the target must be absent or empty.
+                (stage / layout.PROOFS).rename(folder / layout.PROOFS)
+            except OSError:
+                check_free(folder)
+                raise
+            undo.callback(shutil.rmtree, folder / layout.PROOFS, ignore_errors=True)
+            sources = dict(zip(extra, _set_apart(extra), strict=True))
+            for name, source in (sources | {layout.INFO: _STAGED_INFO}).items():
+                # Not a hard link, which memory sticks lack.
+                (folder / name).touch(exist_ok=False)
+                undo.callback((folder / name).unlink)
+                (stage / source).replace(folder / name)
+        _sync(folder, folder.parent)
+        undo.pop_all()
+
+
+def extend(folder: Path, before: Contents, after: Contents, extra: Contents) -> None:
+    """Until `type` changes, no verifier reads the new files. Doing it twice does no harm."""
+    _check_names(extra)
+    with _writing(folder), _locked(folder):
+        record = Folder(folder)
+        done = _holds(record, layout.TYPE, after[layout.TYPE])
+        # Another program may have written these two in other words.
+        expected = dict(after if done else before)
+        del expected[layout.INFO], expected[layout.LAST_SHUFFLER]
+        # Verificatum may keep the last list only as the shuffling's output.
+        last = layout.of_party(OUTPUT, int(after[layout.LAST_SHUFFLER]))
+        if not done and not record.has(last):
+            del expected[last]
+        for path, data in expected.items():
+            if not _holds(record, path, data):
+                raise UsageError(f"{folder} holds another record than this one: {path} differs")
+        for name, data in extra.items():
+            if record.has(name) and not _holds(record, name, data):
+                raise UsageError(f"{folder / name} exists, and is never overwritten; move it away")
+
+        kept = {layout.INFO, layout.LAST_SHUFFLER, *expected} - {layout.TYPE}
+        new = {path: data for path, data in after.items() if path not in kept}
+        with _staging(folder, new | _set_apart(extra)) as stage:
+            for path in new.keys() - {layout.TYPE}:
+                (stage / path).replace(folder / path)
+            _sync((folder / last).parent, folder / layout.PROOFS)
+            (stage / layout.TYPE).replace(folder / layout.TYPE)
+            _sync(folder / layout.PROOFS)
+            for name, source in zip(extra, _set_apart(extra), strict=True):
+                (stage / source).replace(folder / name)
+        (folder / layout.SHUFFLED).unlink(missing_ok=True)
+        _sync(folder)
+
+
+def _check_names(extra: Contents) -> None:
+    for name in extra:
+        if name in ("", "..", layout.INFO, layout.PROOFS) or Path(name).name != name:
+            raise UsageError(f"{name!r} cannot be the name of a file beside a record")
+
+
+def _set_apart(extra: Contents) -> dict[str, bytes]:
+    return {f"{name}.part": data for name, data in extra.items()}
+
+
+def _holds(record: Folder, path: str, data: bytes) -> bool:
+    try:
+        return record.read(path, len(data)) == data
+    except InputError:
+        return False
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"cannot write a record to {folder}: {error.strerror}") from None
+
+
+@contextmanager
+def _staging(folder: Path, files: Contents) -> Iterator[Path]:
+    """A hidden folder that has the files on the disk, on the file system where they will stay."""
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as name:
+        paths = {Path(name, path): data for path, data in files.items()}
+        for path, data in paths.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+        _sync(*paths, *{path.parent for path in paths})
+        yield Path(name)
+
+
+@contextmanager
+def _opened(path: Path, flags: int = 0) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY | flags)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    with _opened(folder, os.O_DIRECTORY) as descriptor:
+        # Some network file systems cannot lock a folder.
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def _sync(*paths: Path) -> None:
+    for path in paths:
+        # A folder above the record may be one that can be entered but not read.
+        with suppress(PermissionError), _opened(path) as descriptor:
+            os.fsync(descriptor)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()

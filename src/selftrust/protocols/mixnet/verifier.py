@@ -1,0 +1,113 @@
+"""Checks a record on the disk, with no key and no party."""
+
+import os
+import re
+from collections.abc import Callable
+
+from selftrust.errors import InputError, UsageError, VerificationError
+from selftrust.protocols.mixnet import layout
+from selftrust.protocols.mixnet.bytetree import HEADER_SIZE, Codec, TreeReader
+from selftrust.protocols.mixnet.elgamal import Ciphertexts, PublicKey
+from selftrust.protocols.mixnet.folder import Folder
+from selftrust.protocols.mixnet.info import LARGEST_COUNT, LARGEST_INFO, parse_info, weaknesses
+from selftrust.protocols.mixnet.parameters import VERSION, Parameters
+from selftrust.protocols.mixnet.record import Record
+from selftrust.protocols.mixnet.setting import Setting
+from selftrust.protocols.mixnet.verifier_steps import ProofChecker, step
+
+
+def verify(
+    folder: str | os.PathLike[str],
+    *,
+    allow_weak: bool = False,
+    session: str | None = None,
+    auxsid: str | None = None,
+    width: int | None = None,
+    key: PublicKey | None = None,
+    ciphertexts: Ciphertexts | Callable[[PublicKey], Ciphertexts] | None = None,
+    type: str | None = None,
+    keep_proofs: bool = True,
+) -> Record:
+    """The record in `folder`, if it is valid and has each value that is given here.
+
+    Otherwise this raises `VerificationError`, or `UsageError` if there is no record at all.
+    `ciphertexts` may be a function that loads the list, given the record's key. Without
+    `keep_proofs`, each party's files are dropped once checked, and the result cannot be saved.
+    """
+    if type not in (None, *layout.TYPES):
+        raise UsageError(f"a record's type is one of {', '.join(layout.TYPES)}, not {type!r}")
+    files = Folder.find(folder)
+    with step("reading the parameters"):
+        parameters = parse_info(files.info, files.read(files.info, LARGEST_INFO))
+        if not allow_weak and (weak := weaknesses(parameters)):
+            raise VerificationError(
+                f"{files.info}: they are too weak to trust: {'; '.join(weak)}. "
+                "--allow-weak checks the proofs all the same"
+            )
+        files.text(layout.VERSION, re.escape(VERSION), VERSION)
+        its_type = files.text(layout.TYPE, "|".join(layout.TYPES), " or ".join(layout.TYPES))
+        its_auxsid = files.text(layout.AUXSID, "[A-Za-z0-9_]{1,256}", "1 to 256 letters and digits")
+        its_width = files.number(layout.WIDTH, 1, LARGEST_COUNT)
+        last_shuffler = files.number(layout.LAST_SHUFFLER, parameters.threshold, parameters.parties)
+        _demand(files.info, "session", parameters.sid, session)
+        _demand(layout.AUXSID, "auxsid", its_auxsid, auxsid)
+        _demand(layout.TYPE, "type", its_type, type)
+        _demand(layout.WIDTH, "width", its_width, width)
+
+    with step("reading the public key"):
+        setting = Setting(parameters, _read_key(files, parameters), its_width, its_auxsid)
+        if key is not None and (key.group != setting.group or key.y != setting.key.y):
+            raise VerificationError(f"{layout.KEY}: it is not the key that was demanded")
+
+    if callable(ciphertexts):
+        ciphertexts = ciphertexts(setting.key)
+    with step("reading the input"):
+        record = Record(setting, _read_input(files, setting))
+        if ciphertexts is not None and ciphertexts.to_bytes() != record.ciphertexts.to_bytes():
+            raise VerificationError(f"{layout.INPUT}: it is not the list that was demanded")
+    del ciphertexts
+
+    checker = ProofChecker(files, record, keep_proofs)
+    if its_type != layout.DECRYPTION:
+        checker.shuffles(last_shuffler)
+    if its_type == layout.SHUFFLING or files.has(layout.SHUFFLED):
+        checker.shuffled_output()
+    if its_type != layout.SHUFFLING:
+        checker.decryption()
+    return record
+
+
+def _demand(file: str, what: str, found: object, demanded: object) -> None:
+    if demanded is not None and found != demanded:
+        raise VerificationError(f"{file}: the {what} is {found!a}, but {demanded!a} was demanded")
+
+
+def _read_key(files: Folder, parameters: Parameters) -> PublicKey:
+    group, key_width = parameters.group, parameters.key_width
+    reader = files.tree(layout.KEY, Codec(group).most(elements=2 * key_width))
+    try:
+        key = PublicKey.read(reader, group, key_width)
+        reader.end()
+    except InputError as error:
+        raise InputError(f"{error} (the group and key width are from {files.info})") from None
+    return key
+
+
+def _read_input(files: Folder, setting: Setting) -> Ciphertexts:
+    """This file alone says how many rows there are, so its first headers bound its size."""
+    head, size = files.head(layout.INPUT, 4 * HEADER_SIZE)
+    reader = TreeReader(layout.INPUT, head)
+    try:
+        *_, rows = (
+            reader.node_header(count)
+            for count in (2, setting.width, setting.key_width, None)
+            if count != 1
+        )
+        elements = 2 * setting.columns * rows
+        if size < elements * setting.codec.element_size:
+            raise reader.fault(f"it is cut short: {rows:,} rows do not fit its {size:,} bytes")
+        return setting.read_ciphertexts(
+            files.tree(layout.INPUT, setting.codec.most(elements)), None
+        )
+    except InputError as error:
+        raise InputError(f"{error} ({layout.WIDTH} gives the width {setting.width})") from None
