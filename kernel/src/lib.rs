@@ -5,6 +5,7 @@ mod indices;
 mod pool;
 mod ristretto;
 mod rows;
+mod scalars;
 mod stream;
 mod vector;
 
@@ -15,6 +16,7 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<indices::Indices>()?;
     module.add_function(wrap_pyfunction!(pool::set_threads, module)?)?;
     module.add_function(wrap_pyfunction!(stream::expand_seeds, module)?)?;
+    scalars::register(module)?;
 
     let rows = PyModule::new(module.py(), "rows")?;
     rows::register(&rows)?;

@@ -36,7 +36,12 @@ impl<T: Zeroize> Deref for Vector<T> {
 impl<T: Zeroize + Copy> Vector<T> {
     /// Python's `v[i]`, a vector of one, or `v[start:stop]`.
     pub fn get(&self, key: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let len = self.len() as isize;
+        self.get_rows(key, 1)
+    }
+
+    /// As `get`, where Python sees a row of `width` items as one.
+    pub fn get_rows(&self, key: &Bound<'_, PyAny>, width: usize) -> PyResult<Self> {
+        let len = (self.len() / width) as isize;
         let (start, count) = if let Ok(slice) = key.cast::<PySlice>() {
             let slice = slice.indices(len)?;
             if slice.step != 1 {
@@ -50,10 +55,10 @@ impl<T: Zeroize + Copy> Vector<T> {
             }
             (index.rem_euclid(len) as usize, 1)
         };
-        let start = self.range.start + start;
+        let start = self.range.start + start * width;
         Ok(Self {
             storage: self.storage.clone(),
-            range: start..start + count,
+            range: start..start + count * width,
         })
     }
 

@@ -13,8 +13,8 @@ mod path;
 mod power;
 mod python;
 mod ring;
-mod secret;
-mod words;
+pub(crate) mod secret;
+pub(crate) mod words;
 
 pub use python::register;
 

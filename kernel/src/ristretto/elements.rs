@@ -2,19 +2,21 @@
 //!
 //! Python writes the group multiplicatively, as the protocols do, and dalek additively.
 
-use curve25519_dalek::RistrettoPoint as Point;
 use curve25519_dalek::constants::RISTRETTO_BASEPOINT_POINT;
 use curve25519_dalek::ristretto::{CompressedRistretto, RistrettoBasepointTable};
 use curve25519_dalek::traits::{MultiscalarMul, VartimeMultiscalarMul};
+use curve25519_dalek::{RistrettoPoint as Point, Scalar};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyNone};
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBytes, PyInt, PyNone};
 use rayon::prelude::*;
+use zeroize::Zeroizing;
 
-use super::field::{self, Field};
-use super::scalars::{Operand, Scalars};
+use crate::bignum::words;
 use crate::indices::Indices;
 use crate::pool;
+use crate::scalars::{Field, Operand, Scalars};
 use crate::vector::{Vector, broadcast_at, broadcast_len, row_count, same_len};
 
 const SIZE: usize = 32;
@@ -32,6 +34,24 @@ const PIPPENGER_TERMS: usize = 16_384;
 
 /// The third argument of Python's `pow`, which has no meaning here.
 type NoModulus<'py> = Option<Bound<'py, PyNone>>;
+
+/// A number below the order, in little-endian words.
+type Exponent = [u64; 4];
+
+fn exponents(py: Python<'_>, operand: &Operand) -> PyResult<Zeroizing<Vec<u64>>> {
+    static FIELD: PyOnceLock<Field> = PyOnceLock::new();
+    let field = FIELD.get_or_try_init(py, || {
+        let low = 27742317777372353535851937790883648493_u128;
+        Field::new(PyInt::new(py, 1).lshift(252)?.add(low)?.cast()?)
+    })?;
+    Ok(field.exponents(py, operand)?.data)
+}
+
+fn to_dalek(exponent: &Exponent) -> Scalar {
+    let mut bytes = [0; SIZE];
+    words::write_bytes(&mut bytes, exponent);
+    Scalar::from_bytes_mod_order(bytes)
+}
 
 #[pyclass(frozen, module = "selftrust._kernel.ristretto")]
 pub struct Elements(Vector<Point>);
@@ -62,9 +82,10 @@ impl Elements {
         py: Python<'_>,
         scalars: &Scalars,
         most: usize,
-        part: impl Fn(&[Field], &[Point]) -> Point + Sync,
+        part: impl Fn(&[Exponent], &[Point]) -> Point + Sync,
     ) -> PyResult<Self> {
-        let (scalars, points): (&[Field], &[Point]) = (&scalars.0, &self.0);
+        let scalars = exponents(py, &scalars.into())?;
+        let (scalars, points): (&[Exponent], &[Point]) = (scalars.as_chunks().0, &self.0);
         let len = same_len(scalars.len(), points.len())?;
         if len <= STRAUS_TERMS {
             return Ok(vec![part(scalars, points)].into());
@@ -155,8 +176,9 @@ impl Elements {
     }
 
     fn __pow__(&self, py: Python<'_>, scalars: Operand, _modulus: NoModulus<'_>) -> PyResult<Self> {
-        self.zip(py, &scalars.0, 2 * MULTIPLICATION, |a, x| {
-            a * field::to_dalek(x)
+        let scalars = exponents(py, &scalars)?;
+        self.zip(py, scalars.as_chunks().0, 2 * MULTIPLICATION, |a, x| {
+            a * to_dalek(x)
         })
     }
 
@@ -166,18 +188,15 @@ impl Elements {
 
     fn multi_power(&self, py: Python<'_>, scalars: &Scalars) -> PyResult<Self> {
         self.multiscalar(py, scalars, STRAUS_TERMS, |scalars, points| {
-            Point::multiscalar_mul(scalars.iter().map(field::to_dalek), points)
+            Point::multiscalar_mul(scalars.iter().map(to_dalek), points)
         })
     }
 
     fn vartime_multi_power(&self, py: Python<'_>, scalars: &Scalars) -> PyResult<Self> {
         self.multiscalar(py, scalars, PIPPENGER_TERMS, |scalars, points| {
-            let terms = scalars
-                .iter()
-                .zip(points)
-                .filter(|&(x, _)| *x != Field::ZERO);
+            let terms = scalars.iter().zip(points).filter(|&(x, _)| *x != [0; 4]);
             let (scalars, points): (Vec<_>, Vec<&Point>) =
-                terms.map(|(x, point)| (field::to_dalek(x), point)).unzip();
+                terms.map(|(x, point)| (to_dalek(x), point)).unzip();
             Point::vartime_multiscalar_mul(scalars, points)
         })
     }
@@ -196,9 +215,15 @@ pub struct FixedBase(Box<RistrettoBasepointTable>);
 
 #[pymethods]
 impl FixedBase {
-    fn __pow__(&self, py: Python<'_>, scalars: Operand, _modulus: NoModulus<'_>) -> Elements {
-        let scalars: &[Field] = &scalars.0;
-        let item = |i| &*self.0 * &field::to_dalek(&scalars[i]);
-        pool::map(py, scalars.len(), MULTIPLICATION, item).into()
+    fn __pow__(
+        &self,
+        py: Python<'_>,
+        scalars: Operand,
+        _modulus: NoModulus<'_>,
+    ) -> PyResult<Elements> {
+        let scalars = exponents(py, &scalars)?;
+        let scalars: &[Exponent] = scalars.as_chunks().0;
+        let item = |i| &*self.0 * &to_dalek(&scalars[i]);
+        Ok(pool::map(py, scalars.len(), MULTIPLICATION, item).into())
     }
 }

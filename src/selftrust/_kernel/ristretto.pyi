@@ -1,18 +1,8 @@
-# The instance methods of these classes are those of the protocols in selftrust.groups.vectors.
+# The instance methods of this class are those of the protocol in selftrust.groups.vectors.
 
 from collections.abc import Sequence
 
 from selftrust.groups import vectors
-
-class Scalars:
-    @staticmethod
-    def from_ints(numbers: Sequence[int]) -> vectors.Scalars: ...
-    @staticmethod
-    def decode(data: bytes) -> vectors.Scalars: ...
-    @staticmethod
-    def reduce(data: bytes, width: int) -> vectors.Scalars: ...
-    @staticmethod
-    def concatenate(parts: Sequence[vectors.Scalars]) -> vectors.Scalars: ...
 
 class Elements:
     @staticmethod
@@ -23,14 +13,3 @@ class Elements:
     def decode(data: bytes) -> vectors.Elements: ...
     @staticmethod
     def concatenate(parts: Sequence[vectors.Elements]) -> vectors.Elements: ...
-
-def Accumulator(len: int) -> vectors.Accumulator: ...
-def find_challenges(
-    prefix: bytes,
-    nonces: Sequence[vectors.Scalars],
-    witnesses: Sequence[vectors.Scalars],
-    seed: bytes,
-) -> vectors.Scalars | None: ...
-def challenges_hold(
-    prefix: bytes, challenges: vectors.Scalars, responses: Sequence[vectors.Scalars]
-) -> bool: ...

@@ -6,7 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 
-from selftrust._kernel import bignum
+from selftrust._kernel import Field, bignum
+from selftrust.errors import InputError
 from selftrust.groups.vectors import Accumulator, Elements, FixedBase, Scalars
 
 WEIGHT_SIZE = 16
@@ -14,16 +15,27 @@ WEIGHT_SIZE = 16
 
 
 class Group(ABC):
-    """A group of prime order in which discrete logarithms are hard."""
+    """A group of prime order in which discrete logarithms are hard.
+
+    The scalars follow from `order`, so a subclass supplies only its elements.
+    """
 
     name: str
     order: int
-    scalar_size: int
     element_size: int
     generator: Elements
 
     def __repr__(self) -> str:
         return f"<Group {self.name}>"
+
+    @cached_property
+    def _field(self) -> Field:
+        return Field(self.order)
+
+    @cached_property
+    def scalar_size(self) -> int:
+        """The bytes in a scalar's encoding."""
+        return -(-self.order.bit_length() // 8)
 
     @cached_property
     def g(self) -> FixedBase:
@@ -66,46 +78,49 @@ class Group(ABC):
         """1, 2, 4 and so on: the weights of `count` bits."""
         return self.scalars([1 << position for position in range(count)])
 
-    @abstractmethod
     def scalars(self, numbers: Sequence[int]) -> Scalars:
         """Integers of any size and sign, reduced modulo the order."""
+        return self._field.from_ints(numbers)
 
-    @abstractmethod
     def reduce_scalars(self, data: bytes, width: int) -> Scalars:
         """Little-endian numbers of `width` bytes each, reduced modulo the order."""
+        return self._field.reduce(data, width)
 
-    @abstractmethod
     def decode_scalars(self, data: bytes) -> Scalars:
         """The inverse of `Scalars.to_bytes`. Anything else raises `InputError`."""
+        try:
+            return self._field.decode(data)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+
+    def concatenate_scalars(self, parts: Sequence[Scalars]) -> Scalars:
+        """The vectors, one after another."""
+        return self._field.concatenate(parts)
+
+    def accumulator(self, count: int) -> Accumulator:
+        """So many sums, all zero."""
+        return self._field.accumulator(count)
+
+    def _find_challenges(
+        self, prefix: bytes, nonces: Sequence[Scalars], witnesses: Sequence[Scalars]
+    ) -> Scalars | None:
+        """The prover's search in Fischlin's transform; see `selftrust.commit.fischlin`."""
+        return self._field.find_challenges(prefix, nonces, witnesses, os.urandom(32))
+
+    def _challenges_hold(
+        self, prefix: bytes, challenges: Scalars, responses: Sequence[Scalars]
+    ) -> bool:
+        """The verifier's hash test in Fischlin's transform."""
+        return self._field.challenges_hold(prefix, challenges, responses)
 
     @abstractmethod
     def decode_elements(self, data: bytes) -> Elements:
         """The inverse of `Elements.to_bytes`. Anything else raises `InputError`."""
 
     @abstractmethod
-    def concatenate_scalars(self, parts: Sequence[Scalars]) -> Scalars:
-        """The vectors, one after another."""
-
-    @abstractmethod
     def concatenate_elements(self, parts: Sequence[Elements]) -> Elements:
         """The vectors, one after another."""
 
     @abstractmethod
-    def accumulator(self, count: int) -> Accumulator:
-        """So many sums, all zero."""
-
-    @abstractmethod
     def hash_to_group(self, message: bytes, domain: bytes = b"selftrust/1") -> Elements:
         """An element whose logarithm nobody knows, by RFC 9380 with the tag `domain`."""
-
-    @abstractmethod
-    def _find_challenges(
-        self, prefix: bytes, nonces: Sequence[Scalars], witnesses: Sequence[Scalars]
-    ) -> Scalars | None:
-        """The prover's search in Fischlin's transform; see `selftrust.commit.fischlin`."""
-
-    @abstractmethod
-    def _challenges_hold(
-        self, prefix: bytes, challenges: Scalars, responses: Sequence[Scalars]
-    ) -> bool:
-        """The verifier's hash test in Fischlin's transform."""
