@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Coroutine, Sequence
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NoReturn, TypeVar
 
 from twisted.internet.defer import Deferred, DeferredLock
 
@@ -61,7 +62,21 @@ class Channel:
         )
         self._positions: dict[tuple[int, int], int] = {}
 
-    def send(self, to: int, data: bytes) -> Deferred[None]:
+    @property
+    def id(self) -> int:
+        """This party's number."""
+        return self._mesh.me
+
+    @property
+    def players(self) -> list[int]:
+        """The numbers of the session's parties, in order."""
+        return list(self._mesh.members)
+
+    def describe(self, party: int) -> str:
+        """How errors name a party: "party 2 (bob)"."""
+        return self._mesh.describe(party)
+
+    def send(self, to: int, data: bytes | memoryview) -> Deferred[None]:
         """Send bytes to one peer, privately. They arrive in the order of sending.
 
         Awaiting the result is optional: it fires as soon as the message is queued.
@@ -128,6 +143,40 @@ class Channel:
         """
         return tuple_hash(label, self._id, *parts)
 
+    def compute(self, function: Callable[[], T]) -> Deferred[T]:
+        """Call `function` on a worker thread, while the peers are told that this party is busy.
+
+        What it raises goes to whoever awaits the result, and does not end the session.
+        """
+        if not callable(function):
+            raise UsageError("compute takes a function, as in channel.compute(lambda: f(x))")
+
+        def attempt() -> Callable[[], T]:
+            try:
+                result = function()
+            except Exception as error:
+                return partial(_raise, error)
+            return lambda: result
+
+        async def compute() -> Callable[[], T]:
+            with self._stats._timed():
+                return await self._session.compute(attempt)
+
+        return self._session.submit(compute).addCallback(lambda outcome: outcome())
+
+    def abort(self, error: Exception) -> Deferred[NoReturn]:
+        """End the session as if the program had raised `error`, even if it goes on to catch that.
+
+        Awaiting the result raises `error`, or whatever has ended the session before.
+        """
+        if not isinstance(error, Exception):
+            raise UsageError(f"abort takes an exception, not a {type(error).__name__}")
+
+        async def abort() -> NoReturn:
+            raise error
+
+        return self._session.submit(abort)
+
     def _run(self, topic: str, protocol: Callable[[], Coroutine[Any, Any, T]]) -> Deferred[T]:
         async def run() -> T:
             async with self._turn:
@@ -148,3 +197,7 @@ class Channel:
         self._positions[sender, receiver] = position + 1
         place = bytes([sender, receiver]) + position.to_bytes(8)
         return hashlib.sha256(self._id + place).digest()[:_TAG_SIZE]
+
+
+def _raise(error: Exception) -> NoReturn:
+    raise error

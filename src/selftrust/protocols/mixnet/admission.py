@@ -1,0 +1,96 @@
+"""Whether a key may decrypt the end of a record's chain. Nothing in the record is trusted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from selftrust.errors import InputError, UsageError, VerificationError
+from selftrust.protocols.mixnet.bytetree import TreeReader
+from selftrust.protocols.mixnet.chain import chain_digest, verify_link
+from selftrust.protocols.mixnet.committee import digest
+from selftrust.protocols.mixnet.elgamal import Ciphertexts
+from selftrust.protocols.mixnet.key_share import MIX, KeyShare
+from selftrust.protocols.mixnet.record import Record
+from selftrust.protocols.mixnet.setting import Files, Setting, source_of
+from selftrust.protocols.mixnet.shuffle_proof import OUTPUT, verify_commitment
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A copy of a record's chain, as bytes: what is checked cannot differ from what is used."""
+
+    setting: Setting
+    source: bytes
+    shuffles: Mapping[int, Files]
+    max_rows: int | None
+    output: bytes
+    source_digest: bytes
+    digest: bytes
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        shuffles = {
+            party: {name: bytes(data) for name, data in record.shuffles[party].items()}
+            for party in sorted(record.shuffles)
+        }
+        source = bytes(record.ciphertexts.to_bytes())
+        output = b"" if record.shuffled is None else record.shuffled.to_bytes()
+        first = digest(source)
+        whole = chain_digest(first, shuffles, record.max_rows)
+        return cls(record.setting, source, shuffles, record.max_rows, output, first, whole)
+
+
+def admit(key: KeyShare, claim: Claim) -> tuple[Setting, Ciphertexts]:
+    """The key's own setting for the record, and the list that it may decrypt."""
+    setting = key._setting(claim.setting.width)
+    if _identity(claim.setting) != _identity(setting):
+        raise UsageError("the record was made under another key, or with other parameters")
+    if not set(claim.shuffles) <= set(key.holders):
+        raise VerificationError(
+            "the record has a shuffle by a party that holds no share of the key"
+        )
+    if len(claim.shuffles) < key.parameters.threshold:
+        raise VerificationError(
+            f"it takes shuffles by {key.parameters.threshold} parties, "
+            f"but the record has {len(claim.shuffles)}"
+        )
+    if key.purpose == MIX:
+        check_history(key, claim)
+    if claim.digest in key._verified:
+        last = claim.shuffles[max(claim.shuffles)][OUTPUT]
+        rows = setting.read_ciphertexts(TreeReader(OUTPUT, last), None)
+    else:
+        rows = verify_chain(setting, claim)
+    if rows.to_bytes() != claim.output:
+        raise VerificationError("the record's shuffled list is not the output of its last shuffle")
+    return setting, rows
+
+
+def check_history(key: KeyShare, claim: Claim) -> None:
+    """A valid proof under this party's number shows nothing: anyone can make one."""
+    state = key._ledger.read()
+    state.check_input(claim.source_digest)
+    own = claim.shuffles.get(key.party, {}).get(OUTPUT)
+    if own is None or digest(own).hex() not in state.shuffled:
+        raise UsageError(
+            f"the record lacks a shuffle that party {key.party} made itself; "
+            "decrypt without this party, or shuffle again with it"
+        )
+
+
+def verify_chain(setting: Setting, claim: Claim) -> Ciphertexts:
+    rows = setting.read_ciphertexts(TreeReader("the record's input", claim.source), None)
+    for party, files in claim.shuffles.items():
+        try:
+            commitment = None
+            if claim.max_rows is not None:
+                commitment = verify_commitment(setting, claim.max_rows, source_of(files))
+            rows = verify_link(setting, commitment, rows, files)
+        except (InputError, VerificationError) as error:
+            raise VerificationError(f"in the record's shuffle by party {party}, {error}") from None
+    return rows
+
+
+def _identity(setting: Setting) -> tuple[object, ...]:
+    parameters = setting.parameters
+    return setting.oracle.rho, setting.key.tree(), parameters.parties, parameters.threshold

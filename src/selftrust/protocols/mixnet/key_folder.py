@@ -1,0 +1,150 @@
+"""The folder of one key share, `mix-keys/NAME` in a party's folder, and the documents in it."""
+
+import base64
+import fcntl
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from selftrust.errors import InputError, UsageError
+from selftrust.net.documents import Format, StrPath, Table, base64_field, decode_text, write_new
+from selftrust.net.sealing import seal, unseal
+from selftrust.protocols.mixnet.committee import digest
+
+KEYS = "mix-keys"
+_NAME = re.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+_OWN_KEYS = ("secret", "sealed_secret", "checksum")
+
+
+class KeyFolder:
+    """Its documents end with a checksum, against damage. A sealed secret also covers the rest."""
+
+    def __init__(self, party_folder: StrPath, name: str, passphrase: str | None = None) -> None:
+        if not isinstance(name, str) or not _NAME.fullmatch(name):
+            raise UsageError(
+                f"a key cannot be called {name!r}; use up to 64 letters, digits, dots, hyphens and "
+                "underscores, and begin with a letter or a digit"
+            )
+        if not os.path.isdir(party_folder):
+            raise InputError(f"{party_folder} is not a folder; a party's folder comes from keygen")
+        self.path, self.passphrase = Path(party_folder, KEYS, name).absolute(), passphrase
+
+    def check_free(self) -> None:
+        if os.path.lexists(self.path):
+            raise UsageError(f"{self.path} exists and is never overwritten; choose another name")
+        parent = self.path.parent if self.path.parent.exists() else self.path.parents[1]
+        if not parent.is_dir() or not os.access(parent, os.W_OK | os.X_OK):
+            raise UsageError(f"cannot keep a key in {parent}: it is not a writable folder")
+
+    def check_present(self) -> None:
+        if not os.path.isdir(self.path):
+            known = sorted(filter(_NAME.fullmatch, (p.name for p in self.path.parent.glob("*"))))
+            cure = f"it has {', '.join(known)}" if known else "make one with mix keygen"
+            raise InputError(f"{self.path.parents[1]} has no key {self.path.name!r}; {cure}")
+
+    def create(self, documents: Mapping[str, str]) -> None:
+        """With all of these files, or not at all."""
+        self.check_free()
+        with _writing(self.path):
+            self.path.parent.mkdir(mode=0o700, exist_ok=True)
+            draft = Path(tempfile.mkdtemp(prefix=".", dir=self.path.parent))
+            try:
+                for name, text in documents.items():
+                    write_new(draft / name, text, 0o600)
+                _sync(draft)
+                draft.rename(self.path)  # It fails if another key has taken the name meanwhile.
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+            _sync(self.path.parent)
+            _sync(self.path.parents[1])
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Against other threads and processes."""
+        with _writing(self.path):
+            descriptor = os.open(self.path / "lock", os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            with _writing(self.path):
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def read(self, name: str) -> bytes:
+        try:
+            return (self.path / name).read_bytes()
+        except OSError as error:
+            raise InputError(f"cannot read {self.path / name}: {error.strerror}") from None
+
+    def replace(self, name: str, *parts: bytes) -> None:
+        """Under the lock. A crash leaves the old file or the new; a return, the new on the disk."""
+        draft = self.path / f".{name}"
+        with _writing(self.path / name):
+            draft.unlink(missing_ok=True)
+            try:
+                with open(
+                    os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb"
+                ) as file:
+                    file.writelines(parts)
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(self.path / name)
+            finally:
+                draft.unlink(missing_ok=True)
+            _sync(self.path)
+
+    def remove(self, *names: str) -> None:
+        with _writing(self.path):
+            for name in names:
+                (self.path / name).unlink(missing_ok=True)
+            _sync(self.path)
+
+    def dumps(self, kind: Format, table: Table, secret: bytes | None = None) -> str:
+        if secret is not None:
+            key = "secret"
+            if self.passphrase is not None:
+                key = "sealed_secret"
+                secret = seal(secret, self.passphrase, _checksum(kind, table))
+            table = {**table, key: base64.b64encode(secret).decode()}
+        return kind.dumps({**table, "checksum": _checksum(kind, table)})
+
+    def loads(self, kind: Format, data: bytes, keys: Collection[str]) -> Table:
+        """A table as `dumps` was given it, with the secret, if any, as it is stored."""
+        table = dict(kind.loads(decode_text(data), [*keys, *_OWN_KEYS]))
+        if table.pop("checksum", None) != _checksum(kind, table) or not table.keys() >= set(keys):
+            raise InputError("the file is damaged or has been edited: its checksum does not fit")
+        return table
+
+    def secret(self, kind: Format, table: Table) -> bytes:
+        if "sealed_secret" not in table:
+            return base64_field(table, "secret")
+        if self.passphrase is None:
+            raise UsageError(f"{self.path} is sealed; give its passphrase with --passphrase-file")
+        public = {key: value for key, value in table.items() if key not in _OWN_KEYS}
+        sealed = base64_field(table, "sealed_secret")
+        return unseal(sealed, self.passphrase, _checksum(kind, public))
+
+
+def _checksum(kind: Format, table: Table) -> str:
+    return digest(json.dumps([kind.name, table], sort_keys=True, default=str).encode()).hex()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,56 @@
+"""How every session with a key begins: with checks that can fail at no cost."""
+
+from collections.abc import Mapping
+
+from selftrust.errors import InputError, SetupMismatch, UsageError
+from selftrust.protocols.mixnet.committee import Committee, Progress, short
+from selftrust.protocols.mixnet.elgamal import Ciphertexts
+from selftrust.protocols.mixnet.key_share import KeyShare
+from selftrust.runtime.channel import Channel
+
+
+def convene(channel: Channel | None, key: KeyShare, progress: Progress | None) -> Committee:
+    if not isinstance(key, KeyShare):
+        raise UsageError(f"the key must be this party's KeyShare, not a {type(key).__name__}")
+    committee = Committee(channel, key.party, progress)
+    if len(committee.members) < key.parameters.threshold:
+        raise UsageError(
+            f"this key takes at least {key.parameters.threshold} parties, "
+            f"but the session has {len(committee.members)}"
+        )
+    return committee
+
+
+async def compare_setup(
+    committee: Committee, key: KeyShare, step: str, settings: Mapping[str, str]
+) -> None:
+    """All must hold the same key, each the share of its own number, and have these settings."""
+    await committee.compare({"step": step, "key": short(key.fingerprint), **settings})
+    numbers = await committee.announce(bytes([key.party]), committee.members, 1)
+    for party, (number,) in numbers.items():
+        if number != party:
+            raise SetupMismatch(
+                f"{committee.names([party])} holds the share of party {number}; "
+                "parties must keep the numbers under which they generated the key",
+                [party],
+            )
+    if others := [party for party in committee.members if party not in key.holders]:
+        raise SetupMismatch(f"{committee.names(others)} had no part in generating this key", others)
+
+
+def check_list(key: KeyShare, ciphertexts: Ciphertexts) -> None:
+    if not isinstance(ciphertexts, Ciphertexts):
+        kind = type(ciphertexts).__name__
+        raise UsageError(f"the list must be Ciphertexts, as from public_key.encrypt, not a {kind}")
+    alpha, beta, parameters = ciphertexts.alpha, ciphertexts.beta, key.parameters
+    for half in (alpha, beta):
+        if (half.group, half.key_width) != (parameters.group, parameters.key_width):
+            raise InputError("the list was encrypted in another group, or for another key width")
+    lengths = set(map(len, ciphertexts.columns))
+    if lengths <= {0}:
+        raise InputError("the list has no rows; it takes at least one")
+    if (
+        len(lengths) > 1
+        or not len(alpha.columns) == len(beta.columns) == alpha.width * alpha.key_width
+    ):
+        raise InputError("the list's rows are not all complete")

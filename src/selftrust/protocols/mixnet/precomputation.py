@@ -1,0 +1,192 @@
+"""The part of a shuffle that needs no list: committing to a permutation, and proving it one."""
+
+import os
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+from selftrust.errors import InputError, UsageError
+from selftrust.groups import Elements
+from selftrust.net.documents import Format, located
+from selftrust.protocols.mixnet.bytetree import TreeReader, leaf, node_header
+from selftrust.protocols.mixnet.chain import commitment_limits, files_digest
+from selftrust.protocols.mixnet.committee import Progress
+from selftrust.protocols.mixnet.info import LARGEST_COUNT
+from selftrust.protocols.mixnet.key_folder import KeyFolder
+from selftrust.protocols.mixnet.key_share import KeyShare
+from selftrust.protocols.mixnet.opening import compare_setup, convene
+from selftrust.protocols.mixnet.permutation import SEED_SIZE, Permutation
+from selftrust.protocols.mixnet.setting import Files, Setting, source_of
+from selftrust.protocols.mixnet.shuffle_proof import COMMITMENT, prove_commitment, verify_commitment
+from selftrust.protocols.mixnet.transfer import publish
+from selftrust.runtime.channel import Channel
+
+SECRET_FILE, PROOFS_FILE = "precomputation.toml", "precomputation.bt"
+
+_FORMAT = Format("selftrust-precomputation", 1, secret=True)
+_KEYS = ("key", "party", "parties", "max_rows", "width", "identifier")
+
+
+@dataclass(frozen=True, repr=False)
+class _Secrets:
+    seed: bytes
+    permutation: Permutation
+
+
+class Precomputation:
+    """A secret permutation, and every party's verified commitment to its own. It serves once."""
+
+    def __init__(
+        self,
+        key: KeyShare,
+        setting: Setting,
+        secrets: _Secrets,
+        files: dict[int, Files],
+        commitments: dict[int, Elements],
+    ) -> None:
+        self.max_rows, self.width = len(secrets.permutation.u), setting.width
+        self.parties = tuple(files)
+        self._key, self._setting = key, setting
+        self._files, self._commitments = files, commitments
+        self._secrets: _Secrets | None = secrets
+        self._identifier = files_digest(files)
+
+    def __repr__(self) -> str:
+        return f"<Precomputation for up to {self.max_rows:,} rows of width {self.width}>"
+
+    def save(self) -> None:
+        """Keep it beside its key, sealed if that is, in the place of any earlier one."""
+        folder = _folder_of(self._key)
+        table = {
+            "key": self._key.fingerprint.hex(),
+            "party": self._key.party,
+            "parties": list(self.parties),
+            "max_rows": self.max_rows,
+            "width": self.width,
+            "identifier": self._identifier.hex(),
+        }
+        names = commitment_limits(self._setting, self.max_rows)
+        parts = [files[name] for files in self._files.values() for name in names]
+        with self._key._ledger.open() as state:
+            state.check_unspent(self._identifier)
+            assert self._secrets is not None
+            text = folder.dumps(_FORMAT, table, self._secrets.seed)
+            folder.remove(SECRET_FILE)
+            folder.replace(PROOFS_FILE, node_header(len(parts)), *map(leaf, parts))
+            folder.replace(SECRET_FILE, text.encode())
+
+    @staticmethod
+    def is_stored(key: KeyShare) -> bool:
+        """Whether there is one beside the key. A shuffle removes the one that it spends."""
+        folder = key._ledger.folder
+        return folder is not None and os.path.lexists(folder.path / SECRET_FILE)
+
+    @staticmethod
+    def discard(key: KeyShare) -> None:
+        """Remove the one that is stored beside the key, if any."""
+        folder = _folder_of(key)
+        with folder.locked():
+            folder.remove(SECRET_FILE, PROOFS_FILE)
+
+    @classmethod
+    def load(cls, key: KeyShare) -> Self:
+        """Only the permutation's seed is stored: this derives the re-encryption factors again."""
+        folder = _folder_of(key)
+        if not cls.is_stored(key):
+            raise InputError(f"{folder.path} has no precomputation; make one with mix precompute")
+        with key._ledger.open() as state:
+            document, proofs = folder.read(SECRET_FILE), folder.read(PROOFS_FILE)
+        with located(folder.path / SECRET_FILE):
+            table = folder.loads(_FORMAT, document, _KEYS)
+            if (table["key"], table["party"]) != (key.fingerprint.hex(), key.party):
+                raise InputError("it belongs to another key or party")
+            state.check_unspent(bytes.fromhex(table["identifier"]))
+            seed = folder.secret(_FORMAT, table)
+        setting, max_rows = key._setting(table["width"]), table["max_rows"]
+        reader = TreeReader(str(folder.path / PROOFS_FILE), proofs)
+        names = commitment_limits(setting, max_rows)
+        reader.node(len(names) * len(table["parties"]))
+        files = {party: {name: reader.leaf() for name in names} for party in table["parties"]}
+        reader.end()
+        if files_digest(files).hex() != table["identifier"]:
+            raise reader.fault("the file is damaged; precompute again")
+        commitments = {
+            party: TreeReader(reader.name, each[COMMITMENT]).elements(setting.codec, max_rows)
+            for party, each in files.items()
+        }
+        permutation = Permutation.derive(setting, max_rows, seed)
+        if permutation.u != commitments[key.party]:
+            raise reader.fault("the stored secret does not open this party's commitment")
+        return cls(key, setting, _Secrets(seed, permutation), files, commitments)
+
+    def _check(self, key: KeyShare, members: list[int], rows: int, width: int) -> None:
+        if (self._key.fingerprint, self._key.party) != (key.fingerprint, key.party):
+            raise UsageError("the precomputation belongs to another key or party")
+        if rows > self.max_rows or width != self.width:
+            raise UsageError(
+                f"the precomputation is for up to {self.max_rows:,} rows of width {self.width}, "
+                f"but the list has {rows:,} of width {width}; precompute again"
+            )
+        if not set(members) <= set(self.parties):
+            raise UsageError("not all of these parties took part in the precomputation")
+        self._key._ledger.read().check_unspent(self._identifier)
+
+    def _spend(self) -> Permutation:
+        """The permutation, once it is marked spent and its seed is off the disk."""
+        with self._key._ledger.open() as state:
+            state.check_unspent(self._identifier)
+            state.spent.append(self._identifier.hex())
+        secrets, self._secrets = self._secrets, None
+        assert secrets is not None
+        if (folder := self._key._ledger.folder) is not None:
+            with folder.locked():
+                if self.is_stored(self._key) and state.spent[-1].encode() in folder.read(
+                    SECRET_FILE
+                ):
+                    folder.remove(SECRET_FILE, PROOFS_FILE)
+        return secrets.permutation
+
+
+def _folder_of(key: KeyShare) -> KeyFolder:
+    if key._ledger.folder is None:
+        raise UsageError("a precomputation is stored beside its key; save the key first")
+    return key._ledger.folder
+
+
+async def precompute(
+    channel: Channel | None,
+    key: KeyShare,
+    max_rows: int,
+    width: int = 1,
+    *,
+    progress: Progress | None = None,
+) -> Precomputation:
+    """Prepare one shuffle of up to `max_rows` rows, by these parties or by some of them."""
+    committee = convene(channel, key, progress)
+    for name, value in (("number of rows", max_rows), ("width", width)):
+        if type(value) is not int or not 1 <= value <= LARGEST_COUNT:
+            raise UsageError(f"the {name} must be a whole number from 1 to {LARGEST_COUNT:,}")
+
+    def commit() -> tuple[_Secrets, Files]:
+        seed = os.urandom(SEED_SIZE)
+        permutation = Permutation.derive(setting, max_rows, seed)
+        return _Secrets(seed, permutation), prove_commitment(setting, permutation)
+
+    setting, members = key._setting(width), committee.members
+    async with committee.ending_on_cheating():
+        sizes = {"row limit": str(max_rows), "width": str(width)}
+        await compare_setup(committee, key, "precompute", sizes)
+        committee.progress("precomputing", 0.0)
+        secrets, ours = await committee.compute(commit)
+        files = await publish(committee, members, ours, commitment_limits(setting, max_rows))
+        commitments = {committee.me: secrets.permutation.u}
+        for peer in committee.peers:
+            committee.progress("precomputing", len(commitments) / len(members))
+            with committee.blaming(peer, "commitment to a permutation"):
+                verify = partial(verify_commitment, setting, max_rows, source_of(files[peer]))
+                commitments[peer] = await committee.compute(verify)
+        make = partial(Precomputation, key, setting, secrets, files, commitments)
+        precomputation = await committee.compute(make)
+        await committee.confirm("precomputation", precomputation._identifier)
+    committee.progress("precomputing", 1.0)
+    return precomputation
