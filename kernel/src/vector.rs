@@ -41,24 +41,11 @@ impl<T: Zeroize + Copy> Vector<T> {
 
     /// As `get`, where Python sees a row of `width` items as one.
     pub fn get_rows(&self, key: &Bound<'_, PyAny>, width: usize) -> PyResult<Self> {
-        let len = (self.len() / width) as isize;
-        let (start, count) = if let Ok(slice) = key.cast::<PySlice>() {
-            let slice = slice.indices(len)?;
-            if slice.step != 1 {
-                return Err(PyValueError::new_err("a slice of a vector has step 1"));
-            }
-            (slice.start as usize, slice.slicelength)
-        } else {
-            let index: isize = key.extract()?;
-            if !(-len..len).contains(&index) {
-                return Err(PyIndexError::new_err("a position is out of range"));
-            }
-            (index.rem_euclid(len) as usize, 1)
-        };
-        let start = self.range.start + start * width;
+        let rows = span(key, self.len() / width)?;
+        let start = self.range.start + rows.start * width;
         Ok(Self {
             storage: self.storage.clone(),
-            range: start..start + count * width,
+            range: start..start + rows.len() * width,
         })
     }
 
@@ -74,6 +61,25 @@ impl<T: Zeroize + Copy> Vector<T> {
     {
         Vec::from_iter(parts.map(Deref::deref)).concat().into()
     }
+}
+
+/// The positions that an index or a slice selects in a vector of length `len`.
+pub fn span(key: &Bound<'_, PyAny>, len: usize) -> PyResult<Range<usize>> {
+    let len = len as isize;
+    let (start, count) = if let Ok(slice) = key.cast::<PySlice>() {
+        let slice = slice.indices(len)?;
+        if slice.step != 1 {
+            return Err(PyValueError::new_err("a slice of a vector has step 1"));
+        }
+        (slice.start as usize, slice.slicelength)
+    } else {
+        let index: isize = key.extract()?;
+        if !(-len..len).contains(&index) {
+            return Err(PyIndexError::new_err("a position is out of range"));
+        }
+        (index.rem_euclid(len) as usize, 1)
+    };
+    Ok(start..start + count)
 }
 
 /// The length of an elementwise result, where a vector of one stands for any number of copies.

@@ -22,14 +22,6 @@ LENGTHS = st.sampled_from([0, 1, 2, 7, 8, 9, 17])
 EXPONENT_WIDTHS = st.sampled_from([1, 2, 5, 6, 7, 12, 25, 64, 65])
 
 
-@pytest.fixture(scope="module", params=bignum.available_paths())
-def path(request):
-    before = bignum.active_path()
-    bignum.use_path(request.param)
-    yield request.param
-    bignum.use_path(before)
-
-
 def patterned(bits):
     """Numbers below 2^bits: uniform ones, and ones with long runs of ones and zeros."""
     seeds = st.integers(0, 2**32)

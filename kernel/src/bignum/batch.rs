@@ -9,7 +9,7 @@ use super::fixed_base::{Powers, Table};
 use super::naturals::{Naturals, check_width, paired_len};
 use super::power::power;
 use super::ring::{Digits, Ring, Scratch};
-use super::{Error, Result};
+use super::{Error, Result, buckets, products};
 
 /// A ring, with its back end hidden. Operands have any width, and results are least residues.
 pub trait Arithmetic: Send + Sync {
@@ -20,7 +20,19 @@ pub trait Arithmetic: Send + Sync {
     fn multiply(&self, a: &Naturals, b: &Naturals) -> Result<Naturals>;
     fn power(&self, bases: &Naturals, exponents: &Naturals) -> Result<Naturals>;
     /// `base` has one element.
-    fn table(self: Arc<Self>, base: &Naturals, exponent_bits: usize) -> Result<Box<dyn Powers>>;
+    fn table(
+        self: Arc<Self>,
+        base: &Naturals,
+        exponent_bits: usize,
+        max_rows: usize,
+    ) -> Result<Box<dyn Powers>>;
+    /// The product of all, as a vector of one.
+    fn product(&self, numbers: &Naturals) -> Result<Naturals>;
+    /// The inverses of units, modulo m and not its square.
+    fn invert(&self, numbers: &Naturals) -> Result<Naturals>;
+    /// The product of the powers, for vectors of one length.
+    fn multi_power(&self, bases: &Naturals, exponents: &Naturals) -> Result<Naturals>;
+    fn vartime_multi_power(&self, bases: &Naturals, exponents: &Naturals) -> Result<Naturals>;
 }
 
 /// Makes `len` numbers. `work` gets the position of a first one, and up to `LANES` rows to write.
@@ -80,8 +92,29 @@ impl<B: Backend> Arithmetic for Ring<B> {
         })
     }
 
-    fn table(self: Arc<Self>, base: &Naturals, exponent_bits: usize) -> Result<Box<dyn Powers>> {
+    fn table(
+        self: Arc<Self>,
+        base: &Naturals,
+        exponent_bits: usize,
+        max_rows: usize,
+    ) -> Result<Box<dyn Powers>> {
         check_width(exponent_bits)?;
-        Ok(Box::new(Table::new(self, base, exponent_bits)?))
+        Ok(Box::new(Table::new(self, base, exponent_bits, max_rows)?))
+    }
+
+    fn product(&self, numbers: &Naturals) -> Result<Naturals> {
+        products::product(self, numbers)
+    }
+
+    fn invert(&self, numbers: &Naturals) -> Result<Naturals> {
+        products::invert(self, numbers)
+    }
+
+    fn multi_power(&self, bases: &Naturals, exponents: &Naturals) -> Result<Naturals> {
+        products::multi_power(self, bases, exponents)
+    }
+
+    fn vartime_multi_power(&self, bases: &Naturals, exponents: &Naturals) -> Result<Naturals> {
+        buckets::vartime_multi_power(self, bases, exponents)
     }
 }

@@ -1,4 +1,7 @@
-//! Powers of one base from a table: a look-up and a product for each window, and no squaring.
+//! Powers of one base from a table: a look-up and a product for each window.
+//!
+//! With a row for every window there is no squaring. With fewer, the table is Lim and Lee's comb:
+//! a window's bits lie apart, and a power takes several passes with one squaring between them.
 
 use std::sync::Arc;
 
@@ -7,14 +10,13 @@ use rayon::prelude::*;
 use super::backend::{Backend, Limb};
 use super::lookup::gather;
 use super::naturals::Naturals;
-use super::power::{power, window_digits};
-use super::ring::Ring;
+use super::ring::{Ring, Scratch};
 use super::secret::{Buffer, try_zeroed};
-use super::{Error, Result};
+use super::{Error, Result, words};
 
-/// A wider window would lose in scanning what it saves in products. At this one the table costs
-/// about as much as a hundred powers, so it suits small batches as well as large ones.
-const WINDOW: usize = 6;
+/// A wider window would lose in scanning what it saves in products. At this one a full table
+/// costs about as much as a hundred powers, so it suits small batches as well as large ones.
+pub const WINDOW: usize = 6;
 const ENTRIES: usize = 1 << WINDOW;
 
 const MAX_TABLE_BYTES: usize = 1 << 30;
@@ -31,16 +33,26 @@ pub trait Powers: Send + Sync {
 pub struct Table<B: Backend> {
     ring: Arc<Ring<B>>,
     exponent_bits: usize,
-    /// With g = base^(ENTRIES^i), row i holds g¹, g², …, g^(ENTRIES − 1) and last g⁰, laid out for
-    /// `gather`. In this order each element is the one before times the last lane of the first.
+    /// How far apart the bits of a window lie.
+    spacing: usize,
+    /// Tooth t of row i is base^(2^(spacing·(WINDOW·i + t))). Entry e of a row is the product of
+    /// the teeth at the set bits of e, laid out for `gather`.
     rows: Buffer<B::Limb>,
 }
 
 impl<B: Backend> Table<B> {
+    const LANE_BITS: usize = B::LANES.ilog2() as usize;
+
     /// `base` has one element, and `exponent_bits` is a valid width.
-    pub fn new(ring: Arc<Ring<B>>, base: &Naturals, exponent_bits: usize) -> Result<Self> {
-        let (len, row_len) = (ring.element_len(), Self::row_len(&ring));
-        let row_count = exponent_bits.div_ceil(WINDOW);
+    pub fn new(
+        ring: Arc<Ring<B>>,
+        base: &Naturals,
+        exponent_bits: usize,
+        max_rows: usize,
+    ) -> Result<Self> {
+        let row_len = Self::row_len(&ring);
+        let spacing = exponent_bits.div_ceil(WINDOW).div_ceil(max_rows);
+        let row_count = exponent_bits.div_ceil(WINDOW * spacing);
         if row_count > MAX_TABLE_BYTES / (row_len * size_of::<B::Limb>()) {
             return Err(Error::Usage(format!(
                 "a table for exponents of {exponent_bits} bits would take more than a gibibyte"
@@ -49,13 +61,14 @@ impl<B: Backend> Table<B> {
         let mut rows = try_zeroed(row_count, row_len)?;
 
         let scratch = &mut ring.scratch();
-        let counting: Vec<u8> = (1..).take(B::LANES).collect();
-        let counting = Naturals::from_bytes(&counting, 4)?;
-        let mut first = power(&ring, &ring.load(base, 0, scratch), &counting, 0, scratch);
+        let mut tooth = ring.load(base, 0, scratch);
         for row in rows.chunks_exact_mut(row_len) {
-            row[..len].copy_from_slice(&first);
-            for _ in 0..WINDOW {
-                ring.square(&mut first, scratch);
+            row[..ring.element_len()].copy_from_slice(ring.one());
+            for index in 0..WINDOW {
+                Self::place_tooth(&ring, row, index, &tooth, scratch);
+                for _ in 0..spacing {
+                    ring.square(&mut tooth, scratch);
+                }
             }
         }
         rows.par_chunks_exact_mut(row_len)
@@ -63,6 +76,7 @@ impl<B: Backend> Table<B> {
         Ok(Self {
             ring,
             exponent_bits,
+            spacing,
             rows,
         })
     }
@@ -71,37 +85,62 @@ impl<B: Backend> Table<B> {
         ENTRIES / B::LANES * ring.element_len()
     }
 
-    /// Fills a row from its first element.
+    /// The lowest teeth tell lanes apart, and go into the row's first element. Each of the others
+    /// waits in the first element that will have it as a factor.
+    fn place_tooth(
+        ring: &Ring<B>,
+        row: &mut [B::Limb],
+        index: usize,
+        tooth: &[B::Limb],
+        scratch: &mut Scratch<B>,
+    ) {
+        let len = ring.element_len();
+        if let Some(shift) = index.checked_sub(Self::LANE_BITS) {
+            row[len << shift..][..len].copy_from_slice(tooth);
+        } else {
+            let factor = ring.rearrange(tooth, |lane| ((lane >> index) & 1 == 1).then_some(lane));
+            ring.multiply(&mut row[..len], &factor, scratch);
+        }
+    }
+
+    /// Each waiting tooth doubles the finished part of the row.
     fn complete_row(ring: &Ring<B>, row: &mut [B::Limb]) {
-        let (len, last_lane) = (ring.element_len(), B::LANES - 1);
-        let (mut step, mut scratch) = (ring.zero(), ring.scratch());
-        for (step, limb) in step.iter_mut().zip(&*row) {
-            *step = B::Limb::from_fn(|_| limb.lanes()[last_lane]);
+        let (len, mut tooth, mut scratch) = (ring.element_len(), ring.zero(), ring.scratch());
+        for finished in (0..WINDOW - Self::LANE_BITS).map(|shift| len << shift) {
+            tooth.copy_from_slice(&row[finished..][..len]);
+            row.copy_within(..finished, finished);
+            for element in row[finished..2 * finished].chunks_exact_mut(len) {
+                ring.multiply(element, &tooth, &mut scratch);
+            }
         }
-        for start in (len..row.len()).step_by(len) {
-            row.copy_within(start - len..start, start);
-            ring.multiply(&mut row[start..][..len], &step, &mut scratch);
-        }
-        for (limb, one) in row.iter_mut().rev().zip(ring.one().iter().rev()) {
-            limb.lanes_mut()[last_lane] = one.lanes()[last_lane];
-        }
+    }
+
+    /// The window that starts at bit `offset`.
+    fn digit(&self, exponent: &[u64], offset: usize) -> u64 {
+        let bit = |tooth| words::bits(exponent, offset + tooth * self.spacing, 1) << tooth;
+        (0..WINDOW).map(bit).sum()
     }
 
     /// Writes the powers for the exponents from `first` on, as many as `out` has rows.
     fn write_powers(&self, exponents: &Naturals, first: usize, out: &mut [u64], stride: usize) {
-        let ring = &*self.ring;
+        let (ring, row_bits) = (&*self.ring, WINDOW * self.spacing);
         let (mut factor, mut scratch) = (ring.zero(), ring.scratch());
         let outputs = out.chunks_mut(B::LANES * stride);
         let mut results = vec![ring.zero(); outputs.len()];
-        let rows = self.rows.chunks_exact(Self::row_len(ring));
-        for (position, row) in rows.take(exponents.bits().div_ceil(WINDOW)).enumerate() {
-            for (result, first) in results.iter_mut().zip((first..).step_by(B::LANES)) {
-                let digits: B::Limb = window_digits(exponents, first, position, WINDOW);
-                let entry = |lane: usize| digits.lanes()[lane].wrapping_sub(1) % ENTRIES as u64;
-                gather(ring.backend(), &mut factor, row, B::Limb::from_fn(entry));
-                if position == 0 {
-                    result.copy_from_slice(&factor);
-                } else {
+        for pass in (0..self.spacing).rev() {
+            let rows = self.rows.chunks_exact(Self::row_len(ring));
+            for (row, offset) in rows.zip((pass..exponents.bits().max(row_bits)).step_by(row_bits))
+            {
+                for (result, first) in results.iter_mut().zip((first..).step_by(B::LANES)) {
+                    let digit = |lane| self.digit(exponents.row(first + lane), offset);
+                    gather(ring.backend(), &mut factor, row, B::Limb::from_fn(digit));
+                    if offset == self.spacing - 1 {
+                        result.copy_from_slice(&factor);
+                        continue;
+                    }
+                    if offset == pass {
+                        ring.square(result, &mut scratch);
+                    }
                     ring.multiply(result, &factor, &mut scratch);
                 }
             }

@@ -5,15 +5,19 @@
 
 mod backend;
 mod batch;
+mod buckets;
 mod fixed_base;
+mod jacobi;
 mod lookup;
 mod montgomery;
 mod naturals;
 mod path;
 mod power;
+mod products;
 mod python;
 mod ring;
 pub(crate) mod secret;
+mod subgroup;
 pub(crate) mod words;
 
 pub use python::register;

@@ -11,7 +11,7 @@ use super::words;
 const ENTRIES_PER_PRODUCT: usize = 96;
 
 /// The window that costs least: making the table, then a scan and a product for each window.
-fn best_window(exponent_bits: usize) -> usize {
+pub fn best_window(exponent_bits: usize) -> usize {
     let cost = |window: usize| {
         let entries = 1 << window;
         (entries - 2) * ENTRIES_PER_PRODUCT
@@ -59,7 +59,7 @@ pub fn power<B: Backend>(
 }
 
 /// The elements `base^0` to `base^(count − 1)`, one after the other; `count` is at least 2.
-fn small_powers<B: Backend>(
+pub fn small_powers<B: Backend>(
     ring: &Ring<B>,
     base: &[B::Limb],
     count: usize,

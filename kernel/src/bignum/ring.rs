@@ -91,6 +91,10 @@ impl<B: Backend> Ring<B> {
         self.digits
     }
 
+    pub fn root(&self) -> &[u64] {
+        &self.root
+    }
+
     pub fn root_bits(&self) -> usize {
         self.root_bits
     }
@@ -154,6 +158,17 @@ impl<B: Backend> Ring<B> {
             self.montgomery.double_product(out, [x0, x1], q);
         }
         x.copy_from_slice(&scratch.result);
+    }
+
+    /// An element whose lane l is lane `source(l)` of `x`, or else 1. The choice is public.
+    pub fn rearrange(&self, x: &[B::Limb], source: impl Fn(usize) -> Option<usize>) -> Element<B> {
+        let mut result = self.one.clone();
+        for (lane, source) in (0..B::LANES).filter_map(|lane| Some((lane, source(lane)?))) {
+            for (out, limb) in result.iter_mut().zip(x) {
+                out.lanes_mut()[lane] = limb.lanes()[source];
+            }
+        }
+        result
     }
 
     /// The residues of the `LANES` numbers from position `first` on, whatever their width.

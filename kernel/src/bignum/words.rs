@@ -34,6 +34,16 @@ pub fn add(out: &mut [u64], a: &[u64], b: &[u64]) {
     }
 }
 
+/// `out = a − b`, which must not be negative.
+pub fn subtract(out: &mut [u64], a: &[u64], b: &[u64]) {
+    let mut borrow = 0;
+    for (index, word) in out.iter_mut().enumerate() {
+        borrow += i128::from(at(a, index)) - i128::from(at(b, index));
+        *word = borrow as u64;
+        borrow >>= 64;
+    }
+}
+
 /// `out += a·b`, which must fit. On entry `out` has no more significant words than `b` has words.
 pub fn add_product(out: &mut [u64], a: &[u64], b: &[u64]) {
     for (shift, &factor) in a.iter().enumerate() {

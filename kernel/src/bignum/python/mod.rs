@@ -1,8 +1,10 @@
 //! The module `selftrust._kernel.bignum`.
 
+mod elements;
 mod integers;
 mod modulus;
 mod naturals;
+mod subgroup;
 
 use pyo3::exceptions::PyMemoryError;
 use pyo3::import_exception;
@@ -27,6 +29,9 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<naturals::PyNaturals>()?;
     module.add_class::<modulus::Modulus>()?;
     module.add_class::<modulus::FixedBase>()?;
+    module.add_class::<subgroup::PySubgroup>()?;
+    module.add_class::<elements::Elements>()?;
+    module.add_class::<elements::FixedElement>()?;
     module.add_function(wrap_pyfunction!(modulus::active_path, module)?)?;
     module.add_function(wrap_pyfunction!(modulus::available_paths, module)?)?;
     module.add_function(wrap_pyfunction!(modulus::use_path, module)?)

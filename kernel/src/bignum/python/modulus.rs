@@ -12,7 +12,7 @@ use crate::bignum::path::Path;
 use crate::bignum::ring::Digits;
 use crate::pool;
 
-fn active() -> MutexGuard<'static, Path> {
+pub fn active() -> MutexGuard<'static, Path> {
     static ACTIVE: LazyLock<Mutex<Path>> = LazyLock::new(|| Mutex::new(Path::from_environment()));
     ACTIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -118,7 +118,9 @@ impl Modulus {
         exponent_bits: i64,
     ) -> PyResult<FixedBase> {
         let (base, bits) = (single(base)?, size(exponent_bits)?);
-        let table = pool::run(py, || self.arithmetic.clone().table(&base, bits))?;
+        let table = pool::run(py, || {
+            self.arithmetic.clone().table(&base, bits, usize::MAX)
+        })?;
         Ok(FixedBase(table))
     }
 
