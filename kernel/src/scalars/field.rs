@@ -44,12 +44,12 @@ fn vartime_to_words(number: &Bound<'_, PyAny>, out: &mut [u64]) -> PyResult<()> 
 
 /// Calls `work(index of the first row, rows)` on pieces of `out`, on the pool if that pays.
 #[inline(never)]
-fn in_pieces(
+pub fn in_pieces<T: Send>(
     py: Python<'_>,
-    out: &mut [u64],
+    out: &mut [T],
     width: usize,
     nanos: usize,
-    work: &(dyn Fn(usize, &mut [u64]) + Sync),
+    work: &(dyn Fn(usize, &mut [T]) + Sync),
 ) {
     let rows = PIECE_NANOS.div_ceil(nanos);
     if out.len() <= rows * width {
@@ -79,6 +79,11 @@ impl Field {
     /// The bytes in an encoding.
     pub(super) fn size(&self) -> usize {
         self.order().bits.div_ceil(8)
+    }
+
+    /// The rough cost of so many products, which decides whether a call is worth other threads.
+    pub(super) fn nanos(&self, products: usize) -> usize {
+        products.saturating_mul(self.width().pow(2) * 3 / 2)
     }
 
     /// The words of a vector, once it is known to be of this field.
@@ -114,7 +119,7 @@ impl Field {
         item: impl Fn(usize) -> [u64; N] + Sync,
     ) -> PyResult<Rows> {
         let (mut rows, width) = (self.zeros(len)?, self.width());
-        let nanos = products.max(1) * width * width * 3 / 2;
+        let nanos = self.nanos(products);
         in_pieces(py, &mut rows, width, nanos, &|first, piece| {
             let width = if N == SMALL { N } else { width };
             for (index, row) in piece.chunks_exact_mut(width).enumerate() {

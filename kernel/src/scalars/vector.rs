@@ -5,8 +5,9 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt};
 
+use super::field::in_pieces;
 use super::ring::{self, Ring};
-use super::{Exponents, Field, Operand};
+use super::{Field, Operand};
 use crate::bignum::words;
 use crate::indices::Indices;
 use crate::vector::{Vector, broadcast_len, row_count, same_len};
@@ -22,10 +23,6 @@ pub struct Scalars {
 impl Scalars {
     pub fn len(&self) -> usize {
         self.rows.len() / self.field.width()
-    }
-
-    fn numbers(&self, py: Python<'_>) -> PyResult<Exponents> {
-        self.field.exponents(py, &self.into())
     }
 
     fn zip<const N: usize>(
@@ -79,15 +76,16 @@ impl Scalars {
 #[pymethods]
 impl Scalars {
     fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        let (numbers, size) = (self.numbers(py)?, self.field.size());
-        PyBytes::new_with(py, numbers.len() * size, |out| {
-            if size == 8 * numbers.words {
-                words::write_bytes(out, &numbers.data);
-                return Ok(());
-            }
-            for (i, row) in out.chunks_exact_mut(size).enumerate() {
-                words::write_bytes(row, numbers.row(i));
-            }
+        let (rows, size): (&[u64], _) = (&self.rows, self.field.size());
+        let encode = |first, piece: &mut [u8]| {
+            with_ring!(self.field, |ring| {
+                for (i, row) in piece.chunks_exact_mut(size).enumerate() {
+                    words::write_bytes(row, &ring.leave(&ring.at(rows, first + i)));
+                }
+            })
+        };
+        PyBytes::new_with(py, self.len() * size, |out| {
+            in_pieces(py, out, size, self.field.nanos(1), &encode);
             Ok(())
         })
     }
@@ -235,7 +233,7 @@ impl Scalars {
             let message = "a scalar does not have that many bits";
             return Err(PyValueError::new_err(message));
         }
-        let (numbers, len) = (self.numbers(py)?, self.len());
+        let (numbers, len) = (self.field.exponents(py, &self.into())?, self.len());
         let bits = with_ring!(self.field, |ring| self.field.rows(
             py,
             count * len,
