@@ -102,6 +102,11 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def fold_name(name: object) -> str:
+    """A group's name without what does not count in it: case, hyphens and underscores."""
+    return str(name).lower().replace("-", "").replace("_", "")
+
+
 def check_party_count(count: object) -> None:
     """Refuse a number of parties that a session cannot have."""
     if type(count) is not int or not MIN_PARTIES <= count <= MAX_PARTIES:
