@@ -18,6 +18,7 @@ COMMANDS = {
     "roster": "Join the parties' cards into a roster.",
     "check": "Show which parties can be reached, and if not, why.",
     "mix": "Run a verifiable mix-net, in one step or in several.",
+    "verify": "Check the record of a mix, with no key.",
     "bench": "Run benchmark campaigns, and read their results.",
 }
 

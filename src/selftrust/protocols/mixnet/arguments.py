@@ -130,12 +130,14 @@ class Checker:
         f: Sequence[Elements],
         k_f: Sequence[Scalars],
     ) -> None:
-        masks = self.setting.key.encrypt_ones([-k for k in k_f]).columns
-        for before, after, mask, nonce in zip(
-            source.columns, output.columns, masks, f, strict=True
+        # No tables for these single powers: a record chooses how many components its key has.
+        key = self.setting.key
+        bases = [key.group.generator] * len(k_f) + [key.y[c % len(key.y)] for c in range(len(k_f))]
+        for before, after, base, k, nonce in zip(
+            source.columns, output.columns, bases, [*k_f, *k_f], f, strict=True
         ):
             left = before.vartime_multi_power(self.e) ** self.v * nonce
-            right = mask * after.vartime_multi_power(self.k_e)
+            right = after.vartime_multi_power(self.k_e) / base**k
             _require(left == right, "F, that the output re-encrypts the input")
 
 

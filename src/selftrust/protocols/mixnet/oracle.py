@@ -3,6 +3,7 @@
 import hashlib
 
 from selftrust._kernel import rows
+from selftrust.errors import InputError
 from selftrust.groups import Elements, Scalars
 from selftrust.protocols.mixnet.bytetree import leaf, node, node_header
 from selftrust.protocols.mixnet.parameters import HASHES, VERSION, Parameters
@@ -57,7 +58,13 @@ class Oracle:
             numbers = rows.draw(self._hash, seed, drawn, draws, bits)
             parts.append(group.vartime_derive_elements(numbers, -(-bits // 8)))
             drawn, missing = drawn + draws, missing - len(parts[-1])
-        return group.concatenate_elements(parts)[:count]
+        h = group.concatenate_elements(parts)[:count]
+        # Only a tiny modular group makes this likely. A commitment under it binds nothing.
+        if group.coordinates == 1 and _has_zero_or_one(
+            group.to_coordinates(h), group.coordinate_size
+        ):
+            raise InputError("the group is too small: an independent generator is the identity")
+        return h
 
     def _query(self, bits: int, *parts: bytes) -> bytes:
         """A big-endian number of so many bits."""
@@ -65,3 +72,8 @@ class Oracle:
         for part in parts:
             digest.update(part)
         return rows.draw(self._hash, digest.digest(), 0, 1, bits)[::-1]
+
+
+def _has_zero_or_one(numbers: bytes, size: int) -> bool:
+    trivial = {number.to_bytes(size, "little") for number in (0, 1)}
+    return any(numbers[start : start + size] in trivial for start in range(0, len(numbers), size))

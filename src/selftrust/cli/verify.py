@@ -1,0 +1,107 @@
+"""`selftrust verify`."""
+
+import hashlib
+import json
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from selftrust.cli.party import PATH
+from selftrust.protocols.mixnet import layout
+
+if TYPE_CHECKING:
+    from selftrust.protocols.mixnet.record import Record
+
+
+@click.command(
+    "verify",
+    epilog="""\b
+Example:
+  selftrust verify record
+  selftrust verify record --type mixing --public-key key.raw --ciphertexts ballots.raw""",
+)
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.option("--type", type=click.Choice(layout.TYPES), help="Demand this type of record.")
+@click.option("--session", metavar="SID", help="Demand this session identifier.")
+@click.option("--auxsid", metavar="ID", help="Demand this auxiliary session identifier.")
+@click.option("--width", type=click.IntRange(min=1), metavar="W", help="Demand rows of this width.")
+@click.option("--public-key", type=PATH, metavar="FILE", help="Demand this key and its group.")
+@click.option("--ciphertexts", type=PATH, metavar="FILE", help="Demand this input, in this order.")
+@click.option("--allow-weak", is_flag=True, help="Accept a small group or short challenges.")
+@click.option("--json", "as_json", is_flag=True, help="Print what was established as JSON.")
+def command(
+    folder: Path, public_key: Path | None, ciphertexts: Path | None, as_json: bool, **options: Any
+) -> None:
+    """Check the record of a mix, a shuffle or a decryption, and print what it proves.
+
+    DIR holds protInfo.xml and nizkp/, as selftrust or Verificatum wrote them. A plaintexts.txt
+    there is checked too. The exit status is 0 for a valid record, 1 for one that is wrong or is
+    not the one demanded, and 2 if there is no record.
+    """
+    from selftrust.apps.published_messages import check_messages
+    from selftrust.protocols.mixnet.folder import Folder
+    from selftrust.protocols.mixnet.formats import load_ciphertexts, load_public_key
+    from selftrust.protocols.mixnet.verifier import verify
+
+    files = Folder.find(folder)
+    record = verify(
+        folder,
+        key=load_public_key(public_key) if public_key else None,
+        ciphertexts=partial(load_ciphertexts, ciphertexts) if ciphertexts else None,
+        keep_proofs=False,
+        **options,
+    )
+    facts = _facts(record) | {"messages_checked": check_messages(files, record)}
+    for weakness in facts["weaknesses"]:
+        click.echo(f"Warning: {weakness}, so a false proof may pass.", err=True)
+    document = {"format": "selftrust-verification", "version": 1, **facts}
+    click.echo(json.dumps(document, indent=2) if as_json else _text(facts))
+
+
+def _facts(record: "Record") -> dict[str, Any]:
+    from selftrust.protocols.mixnet.info import weaknesses
+
+    setting, parameters, group = record.setting, record.setting.parameters, record.setting.group
+    output = record.plaintexts or record.shuffled
+    assert output is not None
+    return {
+        "type": record.type,
+        "group": group.name,
+        "modulus_bits": group.modulus.bit_length(),
+        "order_bits": group.order.bit_length(),
+        "rows": len(record.ciphertexts),
+        "precomputed_rows": record.max_rows,
+        "width": setting.width,
+        "key_width": setting.key_width,
+        "parties": parameters.parties,
+        "threshold": parameters.threshold,
+        "shuffled_by": sorted(record.shuffles),
+        "decrypted_by": sorted(record.decrypted_by),
+        "session": parameters.sid,
+        "auxsid": setting.auxsid,
+        "key_sha256": hashlib.sha256(setting.key.tree()).hexdigest(),
+        "input_sha256": hashlib.sha256(record.ciphertexts.to_bytes()).hexdigest(),
+        "output_sha256": hashlib.sha256(output.to_bytes()).hexdigest(),
+        "weaknesses": weaknesses(parameters),
+    }
+
+
+def _text(facts: dict[str, Any]) -> str:
+    most, key_width = facts["precomputed_rows"], facts["key_width"]
+    lines = {
+        "type": facts["type"],
+        "group": facts["group"],
+        "rows": f"{facts['rows']}" + (f" (precomputed for {most})" if most else ""),
+        "width": f"{facts['width']}" + (f" (key width {key_width})" if key_width > 1 else ""),
+        "parties": facts["parties"],
+        "threshold": facts["threshold"],
+        "shuffled by": ", ".join(map(str, facts["shuffled_by"])) or "nobody",
+        "decrypted by": ", ".join(map(str, facts["decrypted_by"])) or "nobody",
+        "session": f"{facts['session']} (auxsid {facts['auxsid']})",
+        **{name: f"SHA-256 {facts[f'{name}_sha256']}" for name in ("key", "input", "output")},
+    }
+    if facts["messages_checked"]:
+        lines["messages"] = "plaintexts.txt agrees with the output"
+    return "\n".join(["The record is valid.", *(f"  {k:<14}{v}" for k, v in lines.items())])
