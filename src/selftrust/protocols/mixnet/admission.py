@@ -76,6 +76,11 @@ def check_history(key: KeyShare, claim: Claim) -> None:
             f"the record lacks a shuffle that party {key.party} made itself; "
             "decrypt without this party, or shuffle again with it"
         )
+    if digest(claim.shuffles[max(claim.shuffles)].get(OUTPUT, b"")).hex() not in state.final:
+        raise UsageError(
+            f"the record does not end where a session of party {key.party} ended, "
+            "and no other list is decrypted; use the whole record, or shuffle again"
+        )
 
 
 def verify_chain(setting: Setting, claim: Claim) -> Ciphertexts:

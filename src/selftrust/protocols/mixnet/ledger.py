@@ -24,6 +24,8 @@ class State:
     """The one list of a `mix` key, once it has one."""
     shuffled: list[str] = field(default_factory=list)
     """The outputs of this party's own shuffles of that list."""
+    final: list[str] = field(default_factory=list)
+    """The last outputs of the sessions in which it has verified every shuffle."""
     decrypted: list[str] = field(default_factory=list)
     """The lists for which it may have sent factors."""
     spent: list[str] = field(default_factory=list)

@@ -58,6 +58,8 @@ async def shuffle(
                     rows = await committee.compute(verify)
             shuffles[party] = files if ready is None else ready._files[party] | files
 
+        # Noted before the last round, so whoever gets a record knows that the others can decrypt.
+        await committee.compute(partial(_note_final, key, rows))
         chain = await committee.compute(partial(chain_digest, source, shuffles, max_rows))
         await committee.confirm("chain of shuffles", chain)
     key._verified.add(chain)
@@ -105,3 +107,9 @@ def _take_turn(
         with key._ledger.open() as state:
             state.shuffled.append(digest(output.to_bytes()).hex())
     return output, files
+
+
+def _note_final(key: KeyShare, rows: Ciphertexts) -> None:
+    if key.purpose == MIX:
+        with key._ledger.open() as state:
+            state.final.append(digest(rows.to_bytes()).hex())
