@@ -98,6 +98,8 @@ def test_the_published_messages_must_be_the_proved_ones(text, problem, tmp_path)
 
 def test_messages_beside_a_shuffling_are_not_proved(tmp_path):
     folder = copy_of("p256-shuffle-w3", tmp_path)
+    (folder / "nizkp/Plaintexts.bt").touch()
+    assert "does not prove nizkp/Plaintexts.bt" in invoke("verify", folder).stderr
     (folder / "plaintexts.txt").write_text("yes\n")
     result = invoke("verify", folder)
     assert result.exit_code == 1

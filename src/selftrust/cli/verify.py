@@ -56,6 +56,8 @@ def command(
     facts = _facts(record) | {"messages_checked": check_messages(files, record)}
     for weakness in facts["weaknesses"]:
         click.echo(f"Warning: {weakness}, so a false proof may pass.", err=True)
+    if record.plaintexts is None and files.has(layout.PLAINTEXTS):
+        click.echo(f"Warning: a shuffling record does not prove {layout.PLAINTEXTS}.", err=True)
     document = {"format": "selftrust-verification", "version": 1, **facts}
     click.echo(json.dumps(document, indent=2) if as_json else _text(facts))
 

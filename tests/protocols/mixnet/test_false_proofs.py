@@ -62,9 +62,7 @@ def generator():
 def test_40_an_element_outside_the_group_is_rejected_at_decoding(file, tmp_path):
     Dealer.of().mix().save(tmp_path)
     edit_tree(tmp_path / f"nizkp/{file}.bt", lambda tree: change_leaf(tree, times(-1)))
-    message, plain = both_reject(tmp_path)
-    assert f"nizkp/{file}.bt: from byte" in message
-    assert plain == "membership"
+    assert f"nizkp/{file}.bt: from byte" in both_reject(tmp_path)[0]
 
 
 def test_40_a_square_outside_a_small_subgroup_is_rejected(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from selftrust.groups.curves import curve
 
 from selftrust.errors import InputError, UsageError
-from selftrust.groups import get_group
+from selftrust.groups import Indices, get_group
 from selftrust.groups.modular import ModularGroup
 from selftrust.protocols.mixnet import PublicKey, verify
 from selftrust.protocols.mixnet.bytetree import node_header
@@ -100,7 +100,7 @@ def test_what_is_demanded_must_be_there(tmp_path):
         ("type", "shuffling", "type"),
         ("key", Dealer.of().setting.key, "FullPublicKey.bt"),
         ("key", Dealer.of(curve("P-256")).setting.key, "FullPublicKey.bt"),
-        ("ciphertexts", made.ciphertexts[::-1], "Ciphertexts.bt"),
+        ("ciphertexts", made.ciphertexts.take(Indices([1, 0, 2])), "Ciphertexts.bt"),
         ("ciphertexts", lambda _: made.shuffled, "Ciphertexts.bt"),
     ]:
         message = rejection(tmp_path, **right | {option: value})
@@ -154,7 +154,7 @@ def test_a_generator_that_is_the_identity_is_refused():
 
 def test_plaintexts_must_be_in_the_order_of_the_list(tmp_path):
     made = Dealer.of().mix()
-    replace(made, plaintexts=made.plaintexts[::-1]).save(tmp_path)
+    replace(made, plaintexts=made.plaintexts.take(Indices([1, 0, 2]))).save(tmp_path)
     assert "nizkp/Plaintexts.bt: it is not" in both_reject(tmp_path)[0]
 
 

@@ -117,23 +117,24 @@ class Decryption:
     @cached_property
     def challenge(self) -> Scalars:
         """v. It needs all commitments."""
-        return self.setting.oracle.challenge(self._seed, self._of_all(COMMITMENT))
+        return self.setting.oracle.challenge(self._seed, bytetree.node(*self._of_all(COMMITMENT)))
 
     @cached_property
     def _seed(self) -> bytes:
         setting = self.setting
         g = bytetree.product([setting.codec.element(setting.group.generator)] * setting.key_width)
-        return setting.oracle.seed(
-            bytetree.node(g, self.ciphertexts.to_bytes()),
-            bytetree.node(self._polynomial.to_bytes(), self._of_all(FACTORS)),
-        )
+        # node(node(g, L), node(P, node(f_1, ..., f_k)))
+        pair, factors = bytetree.node_header(2), self._of_all(FACTORS)
+        first = [pair, g, self.ciphertexts.to_bytes()]
+        second = [pair, self._polynomial.to_bytes(), bytetree.node_header(len(factors)), *factors]
+        return setting.oracle.seed_of_pieces(pair, *first, *second)
 
     @cached_property
     def _exponents(self) -> Scalars:
         return self.setting.oracle.batch(self._seed, len(self.ciphertexts))
 
-    def _of_all(self, name: str) -> bytes:
-        return bytetree.node(*(self.files[party][name] for party in self._parties))
+    def _of_all(self, name: str) -> list[bytes]:
+        return [self.files[party][name] for party in self._parties]
 
     def _lagrange(self, party: int, chosen: Collection[int]) -> int:
         ratios = (Fraction(other, other - party) for other in chosen if other != party)

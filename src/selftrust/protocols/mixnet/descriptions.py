@@ -1,7 +1,6 @@
 """Groups as byte trees and as text, under the names of Verificatum's classes."""
 
 import re
-from functools import lru_cache
 
 from selftrust.errors import InputError, UsageError
 from selftrust.groups.curves import curve
@@ -81,12 +80,6 @@ def _read_factor(reader: TreeReader, kind: bytes) -> FieldGroup:
         raise reader.fault("the modulus and the order must be positive")
     g, encoding = (int.from_bytes(reader.leaf(size)) for size in (p.bit_length() // 8 + 1, 4))
     try:
-        return _modular_group(p, q, g, encoding)
+        return ModularGroup(p, q, g, encoding)
     except InputError as error:
         raise reader.fault(str(error)) from None
-
-
-@lru_cache(maxsize=8)
-def _modular_group(p: int, q: int, g: int, encoding: int) -> ModularGroup:
-    """A key, a list and a record repeat one group, whose primality tests can take seconds."""
-    return ModularGroup(p, q, g, encoding)

@@ -31,8 +31,11 @@ class Oracle:
 
     def seed(self, *statement: bytes) -> bytes:
         """The seed for the node of these trees."""
-        size = hashlib.new(self._prg).digest_size
-        return self._query(8 * size, node_header(len(statement)), *statement)
+        return self.seed_of_pieces(node_header(len(statement)), *statement)
+
+    def seed_of_pieces(self, *pieces: bytes) -> bytes:
+        """The seed for one tree that is too large to be worth joining."""
+        return self._query(8 * hashlib.new(self._prg).digest_size, *pieces)
 
     def batch(self, seed: bytes, count: int) -> Scalars:
         """The batching exponents e."""
