@@ -46,7 +46,7 @@ impl State {
             self.flips ^= u64::from(zeros) & (f >> 1 ^ f >> 2);
             self.delta += i64::from(zeros);
             (g, left) = (g >> zeros, left - zeros);
-            of_f = of_f.map(|entry| entry << zeros);
+            of_f = [of_f[0] << zeros, of_f[1] << zeros];
             if left == 0 {
                 return [of_f, of_g];
             }
@@ -60,21 +60,28 @@ impl State {
             let minus_inverse = f.wrapping_mul(f.wrapping_mul(f).wrapping_sub(2));
             let multiple = g.wrapping_mul(minus_inverse) & ((1 << bits) - 1);
             g = g.wrapping_add(f.wrapping_mul(multiple));
-            of_g = [0, 1].map(|column| of_g[column] + of_f[column] * multiple);
+            of_g = [of_g[0] + of_f[0] * multiple, of_g[1] + of_f[1] * multiple];
         }
     }
 }
 
 /// (f, g) = matrix·(f, g)/2^STEPS. The division is exact, and neither exceeds the larger before.
-fn transform(f: &mut [u64], g: &mut [u64], matrix: [[u64; 2]; 2]) {
-    let times = |a: u64, b: u64| u128::from(a) * u128::from(b);
-    let mut sums = matrix.map(|[a, b]| times(a, f[0]) + times(b, g[0]));
-    for index in 0..f.len() {
-        let next = [&*f, &*g].map(|number| super::words::at(number, index + 1));
-        [f[index], g[index]] = [0, 1].map(|row| {
-            let ([a, b], low) = (matrix[row], sums[row] as u64);
-            sums[row] = (sums[row] >> 64) + times(a, next[0]) + times(b, next[1]);
-            low >> STEPS | (sums[row] as u64) << (64 - STEPS)
-        });
+fn transform(f: &mut [u64], g: &mut [u64], [of_f, of_g]: [[u64; 2]; 2]) {
+    let dot = |[a, b]: [u64; 2], f: u64, g: u64| {
+        u128::from(a) * u128::from(f) + u128::from(b) * u128::from(g)
+    };
+    // Takes the next word's terms into a sum, and gives the word of the quotient that is complete.
+    let advance = |sum: &mut u128, terms: u128| {
+        let low = *sum as u64;
+        *sum = (*sum >> 64) + terms;
+        low >> STEPS | (*sum as u64) << (64 - STEPS)
+    };
+    let (last, g) = (f.len() - 1, &mut g[..f.len()]);
+    let (mut next_f, mut next_g) = (dot(of_f, f[0], g[0]), dot(of_g, f[0], g[0]));
+    for index in 0..last {
+        let (x, y) = (f[index + 1], g[index + 1]);
+        f[index] = advance(&mut next_f, dot(of_f, x, y));
+        g[index] = advance(&mut next_g, dot(of_g, x, y));
     }
+    (f[last], g[last]) = (advance(&mut next_f, 0), advance(&mut next_g, 0));
 }
