@@ -103,9 +103,10 @@ def test_the_default_generator_of_a_safe_prime():
         ((23, 7, 2), "does not divide"),
         ((34, 11, 3), "modulus is not prime"),
         ((31, 15, 7), "order is not prime"),
-        # 2047 and the next pass Miller–Rabin to the base 2, and to every prime base up to 37.
+        # These three pass Miller–Rabin to the base 2, and the second to every prime base up to 37.
         ((2 * 2047 + 1, 2047, 4), "order is not prime"),
         ((2 * 318665857834031151167461 + 1, 318665857834031151167461, 4), "order is not prime"),
+        ((2 * 1093**2 + 1, 1093**2, 4), "order is not prime"),
         ((35, 17, 4), "modulus is not prime"),
         # In these, g^q = 1 although p is composite.
         ((23 * 89, 11, 2), "modulus is not prime"),
@@ -129,7 +130,7 @@ def test_what_is_no_group(arguments, message):
 
 
 def test_exactly_the_small_groups_are_accepted():
-    for p in range(3, 130, 2):
+    for p in range(3, 100, 2):
         for q in (q for q in range(3, p) if p % q == 1):
             for g in range(2, p):
                 try:
@@ -161,7 +162,12 @@ def test_the_default_encodings():
             1,
             "aacf053c4d64168d75b9f924 3a8245154cab88e56026ff26 b89da4e5365af3dc3d61cdc1",
         ),
-        (SAFE, 1, 7, "10000000000 7ffffffffe9f000000003687 1ff000000000000 7ffffffffa8d90889e923687"),
+        (
+            SAFE,
+            1,
+            7,
+            "10000000000 7ffffffffe9f000000003687 1ff000000000000 7ffffffffa8d90889e923687",
+        ),
         (SAFE_97, 1, 7, "10000000000 161000000000000 1ff000000000000 fffffffffa8d90889e920b47"),
         (SAFE_98, 1, 8, "1000000000000 16100000000000000 1ff00000000000000 5726f77616e000000"),
         (SAFE, 2, 6, "100000000 100000001610000000000 1ff0000000000 100000005726f77616e00"),

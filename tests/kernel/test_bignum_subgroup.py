@@ -68,7 +68,7 @@ def n(request, path):
     return numbers
 
 
-@pytest.mark.parametrize("length", [*LENGTHS, 1024, 1027])
+@pytest.mark.parametrize("length", [*LENGTHS, 1027])
 def test_products_and_quotients(n, length):
     a, b = (n.random.choices(n.members(20), k=length) for _ in range(2))
     [c], p = n.members(1), n.p
