@@ -12,6 +12,8 @@ OUTPUTS = {
     "millionaires.py": [f"[{n}] party 2 is richest" for n in (1, 2, 3)],
     "private_sum.py": [f"[{n}] the total is 160500, and the mean 53500.00" for n in (1, 2, 3)],
     "dot_product.py": ["[2] the score is 210"],
+    "mix_and_sum.py": [f"[{n}] votes: no yes yes; seats: 12" for n in (1, 2, 3)],
+    "sealed_guesses.py": [f"[{n}] the guesses are 30, 12, 21" for n in (1, 2, 3)],
 }
 
 

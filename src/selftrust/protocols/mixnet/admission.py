@@ -45,6 +45,8 @@ def admit(key: KeyShare, claim: Claim) -> tuple[Setting, Ciphertexts]:
     setting = key._setting(claim.setting.width)
     if _identity(claim.setting) != _identity(setting):
         raise UsageError("the record was made under another key, or with other parameters")
+    if not all(claim.shuffles.values()):
+        raise UsageError("this record was read without its proofs, so it cannot be decrypted")
     if not set(claim.shuffles) <= set(key.holders):
         raise VerificationError(
             "the record has a shuffle by a party that holds no share of the key"

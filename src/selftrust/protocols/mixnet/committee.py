@@ -44,6 +44,8 @@ class Committee:
         self.members = [alone] if channel is None else channel.players
         self.peers = [party for party in self.members if party != self.me]
         self.progress: Progress = progress or (lambda task, done: None)
+        self._midway = False
+        """Whether the peers expect more of this party."""
 
     @property
     def channel(self) -> Channel:
@@ -86,6 +88,7 @@ class Committee:
         except (InputError, UsageError, VerificationError):
             with suppress(SelftrustError):
                 await self.announce(b"\0", self.members, 1)
+            self._midway = False
             raise
         answers = await self.announce(b"\1", self.members, 1)
         if others := [party for party in self.peers if answers[party] != b"\1"]:
@@ -115,19 +118,24 @@ class Committee:
             raise self.accuse([party], f"in its {step}, {error}") from None
 
     @asynccontextmanager
-    async def ending_on_cheating(self) -> AsyncIterator[None]:
-        """Cheating leaves the parties out of step, so a program that catches it cannot go on."""
+    async def in_step(self) -> AsyncIterator[None]:
+        """End the session at an error that leaves messages under way, even if it is caught.
+
+        A later call would take them for its own, and blame their senders. All parties meet a
+        mismatch or a refusal in the same round, so after those the program may go on.
+        """
         try:
             yield
-        except CheatingDetected as error:
-            if self._channel is not None:
+        except SelftrustError as error:
+            if self._midway and not isinstance(error, SetupMismatch):
                 with suppress(SelftrustError):
-                    await self._channel.abort(error)
+                    await self.channel.abort(error)
             raise
 
     async def _broadcast(self, message: object, senders: Sequence[int]) -> dict[int, Any]:
         if self._channel is None:
             return {self.me: message}
+        self._midway = True
         said = await self._channel.broadcast(senders, None, message)
         return dict(zip(senders, said, strict=True))
 

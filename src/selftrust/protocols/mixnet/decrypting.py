@@ -47,7 +47,7 @@ async def decrypt(
     this party's own shuffle. A `plain` key also decrypts a bare list.
     """
     committee = convene(channel, key, progress)
-    async with committee.ending_on_cheating():
+    async with committee.in_step():
         if isinstance(source, Record) and source.shuffles:
             record = await _admit_chain(committee, key, source)
         else:

@@ -51,13 +51,13 @@ async def generate_key(
         warnings.warn(weakness, SecurityWarning, stacklevel=2)
     settings = {
         "step": "keygen",
-        "group": draft.group.name,
+        "group": f"{draft.group.name!a:.100}".strip("'"),
         "group constants": short(digest(draft.description.encode())),
         "threshold": str(threshold),
         "purpose": purpose,
         "key width": str(key_width),
     }
-    async with committee.ending_on_cheating():
+    async with committee.in_step():
         await committee.compare(settings)
         context = committee.hash("keygen", list(settings.values()), draft.description)
         context, polynomial, secret = await _share(committee, draft, context)

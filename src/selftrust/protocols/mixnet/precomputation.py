@@ -173,7 +173,7 @@ async def precompute(
         return _Secrets(seed, permutation), prove_commitment(setting, permutation)
 
     setting, members = key._setting(width), committee.members
-    async with committee.ending_on_cheating():
+    async with committee.in_step():
         sizes = {"row limit": str(max_rows), "width": str(width)}
         await compare_setup(committee, key, "precompute", sizes)
         committee.progress("precomputing", 0.0)

@@ -38,7 +38,7 @@ async def shuffle(
     max_rows = None if ready is None else ready.max_rows
     limits = shuffle_limits(setting, len(ciphertexts), max_rows)
 
-    async with committee.ending_on_cheating():
+    async with committee.in_step():
         source = await committee.compute(lambda: digest(ciphertexts.to_bytes()))
         await _agree_on_input(committee, key, ciphertexts, source, ready)
         permutation = None if ready is None else await committee.compute(ready._spend)

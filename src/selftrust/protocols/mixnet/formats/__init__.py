@@ -7,6 +7,7 @@ from selftrust.protocols.mixnet.formats.lists import (
     dump_plaintexts,
     load_ciphertexts,
     load_plaintexts,
+    parse_ciphertexts,
 )
 from selftrust.protocols.mixnet.formats.names import FORMATS, check_format, format_for
 
@@ -21,5 +22,6 @@ __all__ = [
     "load_ciphertexts",
     "load_plaintexts",
     "load_public_key",
+    "parse_ciphertexts",
     "write_file",
 ]

@@ -56,7 +56,11 @@ def _json_list(layout: Layout, columns: Sequence[Elements], separator: str) -> b
 
 def load_ciphertexts(path: StrPath, key: PublicKey) -> Ciphertexts:
     """From a file in any of `FORMATS`, of any width. Each element is checked to be a member."""
-    name, data = str(path), read_file(path)
+    return parse_ciphertexts(read_file(path), key, str(path))
+
+
+def parse_ciphertexts(data: bytes, key: PublicKey, name: str = "the list") -> Ciphertexts:
+    """As `load_ciphertexts`, from bytes. An error begins with `name`."""
     if is_raw(data):
         return _read_raw(Ciphertexts, name, data, key, 2)
     columns = _read_text(name, decode_text(name, data), key, 2)
