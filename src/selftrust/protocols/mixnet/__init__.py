@@ -7,8 +7,18 @@ from selftrust import lazy
 if TYPE_CHECKING:
     from selftrust.protocols.mixnet.decrypting import decrypt, mix
     from selftrust.protocols.mixnet.elgamal import Ciphertexts, Plaintexts, PublicKey
+    from selftrust.protocols.mixnet.exponential import decode_numbers, encrypt_numbers, sum_rows
+    from selftrust.protocols.mixnet.formats import (
+        dump_ciphertexts,
+        dump_plaintexts,
+        dump_public_key,
+        load_ciphertexts,
+        load_plaintexts,
+        load_public_key,
+    )
     from selftrust.protocols.mixnet.key_share import KeyShare
     from selftrust.protocols.mixnet.keygen import generate_key
+    from selftrust.protocols.mixnet.messages import decode_messages, encode_messages
     from selftrust.protocols.mixnet.parameters import Parameters
     from selftrust.protocols.mixnet.precomputation import Precomputation, precompute
     from selftrust.protocols.mixnet.record import Record
@@ -23,11 +33,22 @@ __all__ = [
     "Precomputation",
     "PublicKey",
     "Record",
+    "decode_messages",
+    "decode_numbers",
     "decrypt",
+    "dump_ciphertexts",
+    "dump_plaintexts",
+    "dump_public_key",
+    "encode_messages",
+    "encrypt_numbers",
     "generate_key",
+    "load_ciphertexts",
+    "load_plaintexts",
+    "load_public_key",
     "mix",
     "precompute",
     "shuffle",
+    "sum_rows",
     "verify",
 ]
 
@@ -42,5 +63,15 @@ _HOMES = {
     "keygen": ("generate_key",),
     "precomputation": ("Precomputation", "precompute"),
     "shuffling": ("shuffle",),
+    "exponential": ("decode_numbers", "encrypt_numbers", "sum_rows"),
+    "formats": (
+        "dump_ciphertexts",
+        "dump_plaintexts",
+        "dump_public_key",
+        "load_ciphertexts",
+        "load_plaintexts",
+        "load_public_key",
+    ),
+    "messages": ("decode_messages", "encode_messages"),
 }
 __getattr__, __dir__ = lazy.exports(__name__, _HOMES)

@@ -1,20 +1,24 @@
 """Public keys, which carry their group."""
 
+import os
+from pathlib import Path
+
 from selftrust.errors import InputError
-from selftrust.protocols.mixnet import bytetree
+from selftrust.groups.modular import ModularGroup
+from selftrust.protocols.mixnet import bytetree, layout
 from selftrust.protocols.mixnet.bytetree import TreeReader
+from selftrust.protocols.mixnet.descriptions import marshal, read_group
 from selftrust.protocols.mixnet.elgamal import PublicKey
 from selftrust.protocols.mixnet.formats import decimal, trees
 from selftrust.protocols.mixnet.formats.files import StrPath, decode_text, read_file
 from selftrust.protocols.mixnet.formats.names import check_format, is_raw
+from selftrust.protocols.mixnet.info import LARGEST_INFO, parse_info
 
 _LARGEST_FILE = 1 << 24
 
 
 def dump_public_key(key: PublicKey, format: str = "native") -> bytes:
     """The content of a file in one of `FORMATS`."""
-    from selftrust.protocols.mixnet.descriptions import marshal
-
     check_format(format, key.group, key.key_width)
     if format.startswith("json"):
         return _dump_json(key)
@@ -25,7 +29,12 @@ def dump_public_key(key: PublicKey, format: str = "native") -> bytes:
 
 
 def load_public_key(path: StrPath) -> PublicKey:
-    """From a file in any of `FORMATS`. The group is validated, but its strength is not judged."""
+    """From a file in any of `FORMATS`, or from a record's folder, which is not verified.
+
+    The group is validated, but its strength is not judged.
+    """
+    if os.path.isdir(path):
+        return _read_record(Path(path))
     name, data = str(path), read_file(path, _LARGEST_FILE)
     if is_raw(data):
         return _read_tree(name, data)
@@ -45,9 +54,16 @@ def load_public_key(path: StrPath) -> PublicKey:
     return _read_tree(name, tree)
 
 
-def _read_tree(name: str, tree: bytes) -> PublicKey:
-    from selftrust.protocols.mixnet.descriptions import read_group
+def _read_record(folder: Path) -> PublicKey:
+    info, key_file = folder / layout.INFO, folder / layout.KEY
+    parameters = parse_info(str(info), read_file(info, LARGEST_INFO))
+    reader = TreeReader(str(key_file), read_file(key_file, _LARGEST_FILE))
+    key = PublicKey.read(reader, parameters.group, parameters.key_width)
+    reader.end()
+    return key
 
+
+def _read_tree(name: str, tree: bytes) -> PublicKey:
     reader = TreeReader(f"{name}: this is no public key of a mix-net", tree)
     reader.node(2)
     key = PublicKey.read(reader, *read_group(reader))
@@ -56,8 +72,6 @@ def _read_tree(name: str, tree: bytes) -> PublicKey:
 
 
 def _dump_json(key: PublicKey) -> bytes:
-    from selftrust.groups.modular import ModularGroup
-
     group = key.group
     assert isinstance(group, ModularGroup)
     (g,), (y,) = decimal.digits(group, group.generator), decimal.digits(group, key.y)
@@ -66,8 +80,6 @@ def _dump_json(key: PublicKey) -> bytes:
 
 
 def _read_json(fields: dict[str, object]) -> PublicKey:
-    from selftrust.groups.modular import ModularGroup
-
     p, q, g = (decimal.number(fields.get(name), name) for name in "pqg")
     encoding = decimal.number(fields["encoding"], "encoding") if "encoding" in fields else None
     if encoding not in (None, 0, 1, 2):

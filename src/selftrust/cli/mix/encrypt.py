@@ -1,0 +1,66 @@
+"""`selftrust mix encrypt`."""
+
+from pathlib import Path
+
+import click
+
+from selftrust.cli.mix.convert import FORMAT_OPTION
+from selftrust.cli.party import PATH
+from selftrust.errors import InputError, UsageError
+
+
+@click.command(
+    "encrypt",
+    epilog="""\b
+Example:
+  selftrust mix encrypt messages.txt --public-key public.key --out ciphertexts.txt
+  selftrust mix encrypt mine.txt --public-key public.key --width 4 --out mine.raw""",
+)
+@click.argument("messages", type=PATH)
+@click.option(
+    "--public-key", type=PATH, required=True, metavar="PUBLIC", help="The key, in any format."
+)
+@click.option("--out", type=PATH, required=True, metavar="FILE", help="The new file.")
+@click.option(
+    "--width",
+    type=click.IntRange(1, 1000),
+    metavar="W",
+    help="The width of a row, which all senders must share.  [default: the least that fits]",
+)
+@FORMAT_OPTION
+@click.option("--allow-weak", is_flag=True, help="Accept a key in a group too small to be safe.")
+def command(
+    messages: Path,
+    public_key: Path,
+    out: Path,
+    width: int | None,
+    format: str | None,
+    allow_weak: bool,
+) -> None:
+    """Encrypt each line of MESSAGES as one row.
+
+    A message that is too long for its row is an error. An existing file is never overwritten.
+    Native files of one width can be joined with cat.
+    """
+    from selftrust.apps.message_file import read_messages
+    from selftrust.protocols.mixnet import formats
+    from selftrust.protocols.mixnet.info import make_parameters, weaknesses
+    from selftrust.protocols.mixnet.messages import encode_messages
+
+    formats.check_new(out)
+    key = formats.load_public_key(public_key)
+    weak = weaknesses(make_parameters(key.group, sid="Any", parties=1, threshold=1))
+    if weak and not allow_weak:
+        raise UsageError(
+            f"{public_key}: the key is weak: {'; '.join(weak)}. Give --allow-weak to use it anyway"
+        )
+    format = format or formats.format_for(out, key.group, key.key_width)
+    formats.check_format(format, key.group, key.key_width)
+    lines = read_messages(messages)
+    try:
+        plaintexts = encode_messages(key, lines, width=width, noun="line")
+    except InputError as error:
+        raise InputError(f"{messages}: {error}") from None
+    formats.write_file(out, formats.dump_ciphertexts(key.encrypt(plaintexts), format))
+    count = f"{len(lines):,} message{'s' * (len(lines) != 1)}"
+    click.echo(f"{out}: {count} of width {plaintexts.width} in {key.group.name}, as {format}")
