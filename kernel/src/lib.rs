@@ -1,6 +1,7 @@
 //! Batched arithmetic. Python makes one call a vector; no protocol and no I/O lives here.
 
 mod bignum;
+mod curve;
 mod indices;
 mod pool;
 mod ristretto;
@@ -25,6 +26,10 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let ristretto = PyModule::new(module.py(), "ristretto")?;
     ristretto::register(&ristretto)?;
     module.add_submodule(&ristretto)?;
+
+    let curve = PyModule::new(module.py(), "curve")?;
+    curve::register(&curve)?;
+    module.add_submodule(&curve)?;
 
     let bignum = PyModule::new(module.py(), "bignum")?;
     bignum::register(&bignum)?;

@@ -56,6 +56,11 @@ fn pool() -> Arc<ThreadPool> {
     pool.clone()
 }
 
+/// How many threads `run` has.
+pub fn threads() -> usize {
+    pool().current_num_threads()
+}
+
 /// Runs `work` without the GIL, on the pool that rayon's parallel iterators then use.
 pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
     let pool = pool();

@@ -3,7 +3,7 @@
 //! Lengths, widths and the bit length of a modulus are public. Every other value is treated as a
 //! secret: it decides no branch and no address, except in functions named `vartime_`.
 
-mod backend;
+pub(crate) mod backend;
 mod batch;
 mod buckets;
 mod fixed_base;
@@ -11,7 +11,7 @@ mod jacobi;
 mod lookup;
 mod montgomery;
 mod naturals;
-mod path;
+pub(crate) mod path;
 mod power;
 mod products;
 mod python;
@@ -20,7 +20,7 @@ pub(crate) mod secret;
 mod subgroup;
 pub(crate) mod words;
 
-pub use python::register;
+pub use python::{active, register};
 
 /// Why a request was refused. No message holds a value.
 #[derive(Debug)]

@@ -4,6 +4,7 @@ from typing import final
 from selftrust.groups.vectors import Accumulator, Scalars
 
 from . import bignum as bignum
+from . import curve as curve
 from . import ristretto as ristretto
 from . import rows as rows
 

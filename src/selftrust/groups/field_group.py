@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 
+from selftrust.errors import InputError
 from selftrust.groups.group import Group
 from selftrust.groups.vectors import Elements, Scalars
 
@@ -61,3 +62,11 @@ class FieldGroup(Group):
     @abstractmethod
     def extract(self, elements: Elements) -> list[bytes | None]:
         """The inverse of `vartime_embed`, with None where an element holds no message."""
+
+    def _check_lengths(self, messages: Sequence[bytes]) -> None:
+        for position, message in enumerate(messages, 1):
+            if len(message) > self.message_capacity:
+                raise InputError(
+                    f"message {position} has {len(message):,} bytes, and an element of "
+                    f"{self.name} holds {self.message_capacity:,}"
+                )

@@ -90,12 +90,7 @@ class ModularGroup(FieldGroup):
         return self._kernel.short_multi_power(elements, exponents, bits)
 
     def vartime_embed(self, messages: Sequence[bytes]) -> Elements:
-        for position, message in enumerate(messages, 1):
-            if len(message) > self.message_capacity:
-                raise InputError(
-                    f"message {position} has {len(message):,} bytes, and an element of "
-                    f"{self.name} holds {self.message_capacity:,}"
-                )
+        self._check_lengths(messages)
         return self.decode_elements(self._rows(self._messages.embed(messages, self._members)))
 
     def extract(self, elements: Elements) -> list[bytes | None]:

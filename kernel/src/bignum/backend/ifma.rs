@@ -2,8 +2,8 @@
 
 use std::arch::x86_64::{
     __m512i, _mm512_add_epi64, _mm512_and_si512, _mm512_madd52hi_epu64, _mm512_madd52lo_epu64,
-    _mm512_or_si512, _mm512_permutexvar_epi64, _mm512_set1_epi64, _mm512_srli_epi64,
-    _mm512_sub_epi64,
+    _mm512_or_si512, _mm512_permutexvar_epi64, _mm512_set1_epi64, _mm512_srai_epi64,
+    _mm512_srli_epi64, _mm512_sub_epi64, _mm512_xor_si512,
 };
 
 use zeroize::DefaultIsZeroes;
@@ -51,15 +51,15 @@ impl Limb for Vector {
 }
 
 #[target_feature(enable = "avx512f,avx512ifma")]
-fn with_ifma(work: impl FnOnce()) {
-    work();
+fn with_ifma<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 impl Instructions for Ifma {
     type Vector = Vector;
 
     #[inline(always)]
-    fn enter(self, work: impl FnOnce()) {
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T {
         // SAFETY: `self` proves that the processor has both features.
         unsafe { with_ifma(work) }
     }
@@ -92,6 +92,18 @@ impl Instructions for Ifma {
     fn or(self, a: Vector, b: Vector) -> Vector {
         // SAFETY: `self` proves AVX-512 F.
         Vector(unsafe { _mm512_or_si512(a.0, b.0) })
+    }
+
+    #[inline(always)]
+    fn xor(self, a: Vector, b: Vector) -> Vector {
+        // SAFETY: `self` proves AVX-512 F.
+        Vector(unsafe { _mm512_xor_si512(a.0, b.0) })
+    }
+
+    #[inline(always)]
+    fn shift_signed(self, a: Vector) -> Vector {
+        // SAFETY: `self` proves AVX-512 F.
+        Vector(unsafe { _mm512_srai_epi64::<{ RADIX as u32 }>(a.0) })
     }
 
     #[inline(always)]

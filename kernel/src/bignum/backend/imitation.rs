@@ -38,8 +38,9 @@ fn product(a: u64, b: u64) -> u128 {
 impl Instructions for Imitation {
     type Vector = Vector;
 
-    fn enter(self, work: impl FnOnce()) {
-        work();
+    #[inline(never)]
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
     }
 
     fn splat(self, word: u64) -> Vector {
@@ -60,6 +61,14 @@ impl Instructions for Imitation {
 
     fn or(self, a: Vector, b: Vector) -> Vector {
         each(a, b, |a, b| a | b)
+    }
+
+    fn xor(self, a: Vector, b: Vector) -> Vector {
+        each(a, b, |a, b| a ^ b)
+    }
+
+    fn shift_signed(self, a: Vector) -> Vector {
+        Vector(a.0.map(|word| (word.cast_signed() >> RADIX).cast_unsigned()))
     }
 
     fn shift_down(self, a: Vector) -> Vector {

@@ -10,13 +10,16 @@ pub trait Instructions: Copy + Send + Sync + 'static {
     type Vector: Limb;
 
     /// See `Backend::enter`.
-    fn enter(self, work: impl FnOnce());
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T;
 
     fn splat(self, word: u64) -> Self::Vector;
     fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn or(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn xor(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// `a >> 52`, filling with the sign bit.
+    fn shift_signed(self, a: Self::Vector) -> Self::Vector;
     /// `a >> 52`, filling with zeros.
     fn shift_down(self, a: Self::Vector) -> Self::Vector;
     /// Adds to `sum` the low 52 bits of the product of the low 52 bits of `a` and of `b`.

@@ -11,7 +11,7 @@ use zeroize::DefaultIsZeroes;
 #[cfg(target_arch = "x86_64")]
 pub use ifma::Ifma;
 pub use imitation::Imitation;
-pub use lanes::Lanes;
+pub use lanes::{Instructions, Lanes, MASK, RADIX};
 pub use portable::Portable;
 
 /// The largest `Backend::TILE`.
@@ -35,7 +35,7 @@ macro_rules! unrolled {
         })*
     }};
 }
-pub(super) use unrolled;
+pub(crate) use unrolled;
 
 /// The sums for the columns of a product of two tiles. Those from `2·TILE − 1` on are unused.
 pub type Columns<B> = [<B as Backend>::Sum; 2 * MAX_TILE - 1];

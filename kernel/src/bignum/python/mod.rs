@@ -11,6 +11,7 @@ use pyo3::import_exception;
 use pyo3::prelude::*;
 
 use super::Error;
+pub use modulus::active;
 
 import_exception!(selftrust.errors, InputError);
 import_exception!(selftrust.errors, UsageError);

@@ -1,0 +1,122 @@
+//! Many independent additions of affine points, which share one inversion (Montgomery's trick).
+//!
+//! An addition then takes five products and a squaring, about half of a Jacobian one. Each stage
+//! is a loop of its own, so that neighbouring products do not wait for each other.
+
+use super::equation::Equation;
+use super::field::{Affine, Field, Pair};
+use crate::bignum::secret::{Buffer, zeroed};
+
+pub struct Adder<'a, F: Field> {
+    curve: &'a Equation<F>,
+    /// The slope of each line, as y over x.
+    slopes: Buffer<Affine<F>>,
+    vertical: Vec<F::Mask>,
+}
+
+impl<'a, F: Field> Adder<'a, F> {
+    /// For at most `len` vectors at once.
+    pub fn new(curve: &'a Equation<F>, len: usize) -> Self {
+        Self {
+            curve,
+            slopes: zeroed(len),
+            vertical: vec![F::Mask::default(); len],
+        }
+    }
+
+    /// `sums += terms`, where none is the identity. If two have the same x, it refuses.
+    #[inline(never)]
+    #[must_use]
+    pub fn try_add(&mut self, sums: &mut [Affine<F>], terms: &[Affine<F>]) -> bool {
+        let (curve, f) = (self.curve, &self.curve.f);
+        let slopes = &mut self.slopes[..sums.len()];
+        entered!(f, {
+            for ((slope, p), q) in slopes.iter_mut().zip(&*sums).zip(terms) {
+                slope.x = f.sub(&q.x, &p.x);
+                slope.y = f.sub(&q.y, &p.y);
+            }
+        });
+        let possible = divide(curve, slopes);
+        if possible {
+            intersect(f, slopes, sums, terms);
+            sums.copy_from_slice(slopes);
+        }
+        possible
+    }
+
+    /// `sums += terms`, where the caller knows that `try_add` cannot refuse.
+    pub fn add_distinct(&mut self, sums: &mut [Affine<F>], terms: &[Affine<F>]) {
+        assert!(self.try_add(sums, terms), "the curve's order is prime");
+    }
+
+    /// `sums += terms`, for any points.
+    #[inline(never)]
+    pub fn add(&mut self, sums: &mut [Affine<F>], terms: &[Affine<F>]) {
+        let (curve, f) = (self.curve, &self.curve.f);
+        let (slopes, vertical) = (&mut self.slopes[..sums.len()], &mut self.vertical);
+        entered!(f, {
+            for (i, (p, q)) in sums.iter().zip(terms).enumerate() {
+                let run = f.sub(&q.x, &p.x);
+                let tangent = f.is_zero(&run);
+                let rise = f.add(&curve.triple(&f.square(&p.x)), &curve.a);
+                slopes[i].y = f.select(tangent, &rise, &f.sub(&q.y, &p.y));
+                let run = f.select(tangent, &f.add(&p.y, &q.y), &run);
+                vertical[i] = f.is_zero(&run);
+                slopes[i].x = f.select(vertical[i], &curve.one, &run);
+            }
+        });
+        divide(curve, slopes);
+        intersect(f, slopes, sums, terms);
+        entered!(f, {
+            for (i, (p, q)) in sums.iter_mut().zip(terms).enumerate() {
+                let sum = curve.select(vertical[i], &Pair::default(), &slopes[i]);
+                let sum = curve.select(f.is_zero(&q.y), p, &sum);
+                *p = curve.select(f.is_zero(&p.y), q, &sum);
+            }
+        });
+    }
+
+    /// Adds up rows of `width` vectors, in the first row. Half of `points` must fit this adder.
+    pub fn fold(&mut self, points: &mut [Affine<F>], width: usize) {
+        let mut rows = points.len() / width;
+        while rows > 1 {
+            let (sums, terms) = points[..rows * width].split_at_mut(rows.div_ceil(2) * width);
+            self.add(&mut sums[..terms.len()], terms);
+            rows = rows.div_ceil(2);
+        }
+    }
+}
+
+/// Divides each y by its x, and says whether no x was zero.
+#[inline(never)]
+pub fn divide<F: Field>(curve: &Equation<F>, fractions: &mut [Affine<F>]) -> bool {
+    let f = &curve.f;
+    entered!(f, {
+        let mut product = curve.one;
+        for fraction in fractions.iter_mut() {
+            let next = f.mul(&product, &fraction.x);
+            fraction.y = f.mul(&fraction.y, &product);
+            product = next;
+        }
+        let mut inverse = curve.invert(&product);
+        for fraction in fractions.iter_mut().rev() {
+            let next = f.mul(&inverse, &fraction.x);
+            fraction.y = f.mul(&fraction.y, &inverse);
+            inverse = next;
+        }
+        !f.any(f.is_zero(&inverse))
+    })
+}
+
+/// Replaces the slope of each line through p and q, which is in y, with p + q.
+#[inline(never)]
+fn intersect<F: Field>(f: &F, lines: &mut [Affine<F>], p: &[Affine<F>], q: &[Affine<F>]) {
+    entered!(f, {
+        for ((line, p), q) in lines.iter_mut().zip(p).zip(q) {
+            line.x = f.sub(&f.sub(&f.square(&line.y), &p.x), &q.x);
+        }
+        for (line, p) in lines.iter_mut().zip(p) {
+            line.y = f.sub(&f.mul(&line.y, &f.sub(&p.x, &line.x)), &p.y);
+        }
+    });
+}

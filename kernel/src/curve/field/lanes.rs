@@ -1,0 +1,291 @@
+//! Eight numbers at a time, in `L` limbs of 52 bits: x is held as x·2^(52·L), below 2p.
+//!
+//! Every limb is below 2^52 between operations. 2^(52·L) is at least 4p, so a product needs no
+//! final subtraction. Each operation enters the instruction set by itself.
+
+use std::array::from_fn;
+
+use super::portable::Words;
+use super::{Affine, Field, MAX_WORDS, NEGATIVE, Prime};
+use crate::bignum::backend::{Instructions, Limb, MASK, RADIX, unrolled};
+use crate::bignum::words;
+
+type Number<I, const L: usize> = Words<<I as Instructions>::Vector, L>;
+
+pub struct Lanes<I: Instructions, const L: usize> {
+    cpu: I,
+    p: Number<I, L>,
+    twice_p: Number<I, L>,
+    r_squared: Number<I, L>,
+    /// −1/p modulo 2^52.
+    factor: I::Vector,
+    is_p256: bool,
+    prime: Prime,
+}
+
+/// Numbers as they are, one a lane.
+#[inline(always)]
+fn split<V: Limb, const L: usize>(numbers: &[&[u64]]) -> Words<V, L> {
+    let limb = |index| V::from_fn(|lane| words::bits(numbers[lane], index * RADIX, RADIX));
+    Words(from_fn(limb))
+}
+
+impl<I: Instructions, const L: usize> Lanes<I, L> {
+    pub fn new(cpu: I, prime: &Prime) -> Self {
+        assert!(prime.bits + 2 <= RADIX * L);
+        let mut twice_p = [0; MAX_WORDS + 1];
+        words::add(&mut twice_p, &prime.words, &prime.words);
+        let everywhere = |number: &[u64]| split(&[number; 8]);
+        Self {
+            cpu,
+            p: everywhere(&prime.words),
+            twice_p: everywhere(&twice_p),
+            r_squared: everywhere(&prime.power_of_two(2 * RADIX * L)),
+            factor: Limb::from_fn(|_| prime.montgomery_factor() & MASK),
+            is_p256: prime.is_p256(),
+            prime: prime.clone(),
+        }
+    }
+
+    /// Carries from limb to limb. They may be negative, but the number is not.
+    #[inline(always)]
+    fn carry(&self, mut limbs: [I::Vector; L]) -> Number<I, L> {
+        let cpu = self.cpu;
+        for i in 1..L {
+            limbs[i] = cpu.add(limbs[i], cpu.shift_signed(limbs[i - 1]));
+            limbs[i - 1] = cpu.and(limbs[i - 1], cpu.splat(MASK));
+        }
+        Words(limbs)
+    }
+
+    /// Adds 2p to a number above −2p where it is negative, and carries.
+    #[inline(always)]
+    fn lift(&self, mut limbs: [I::Vector; L]) -> Number<I, L> {
+        let cpu = self.cpu;
+        let mut negative = cpu.shift_signed(limbs[0]);
+        for &limb in &limbs[1..] {
+            negative = cpu.shift_signed(cpu.add(limb, negative));
+        }
+        for (limb, &twice_p) in limbs.iter_mut().zip(&self.twice_p.0) {
+            *limb = cpu.add(*limb, cpu.and(twice_p, negative));
+        }
+        self.carry(limbs)
+    }
+
+    /// Adds `a·b` to column `at`, and its high half to the next.
+    #[inline(always)]
+    fn add_product(&self, columns: &mut [I::Vector], at: usize, a: I::Vector, b: I::Vector) {
+        columns[at] = self.cpu.madd_low(columns[at], a, b);
+        columns[at + 1] = self.cpu.madd_high(columns[at + 1], a, b);
+    }
+
+    /// Divides a product by 2^(52·L). A column gets at most 4·L terms of 52 bits, and a carry.
+    #[inline(always)]
+    fn reduce(&self, mut halves: [[I::Vector; L]; 2]) -> Number<I, L> {
+        let (cpu, p, columns) = (self.cpu, &self.p.0, halves.as_flattened_mut());
+        if L == 5 && self.is_p256 {
+            // The factor is 1, and the prime's three low limbs are 2^96 − 1.
+            unrolled!(i < L => {
+                let q = columns[i];
+                columns[i + 1] = cpu.add(columns[i + 1], cpu.shift_down(q));
+                self.add_product(columns, i + 1, q, cpu.splat(1 << (96 - RADIX)));
+                self.add_product(columns, i + 3, q, p[3]);
+                self.add_product(columns, i + 4, q, p[4]);
+            });
+        } else {
+            unrolled!(i < L => {
+                let q = cpu.madd_low(cpu.splat(0), columns[i], self.factor);
+                for (j, &limb) in p.iter().enumerate() {
+                    self.add_product(columns, i + j, q, limb);
+                }
+                columns[i + 1] = cpu.add(columns[i + 1], cpu.shift_down(columns[i]));
+            });
+        }
+        self.carry(halves[1])
+    }
+
+    /// All ones where a word below 2^52 is zero.
+    #[inline(always)]
+    fn zero_mask(&self, a: I::Vector) -> I::Vector {
+        self.cpu.shift_signed(self.cpu.sub(a, self.cpu.splat(1)))
+    }
+
+    #[inline(always)]
+    fn widen(digits: &[u8]) -> I::Vector {
+        let digits = &digits[..8];
+        Limb::from_fn(|lane| digits[lane].into())
+    }
+}
+
+impl<I: Instructions, const L: usize> Field for Lanes<I, L> {
+    const LANES: usize = 8;
+    const BATCH: usize = 256;
+
+    type Number = Number<I, L>;
+    type Lane = Words<u64, L>;
+    type Mask = I::Vector;
+
+    #[inline(always)]
+    fn enter<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.cpu.enter(work)
+    }
+
+    fn prime(&self) -> &Prime {
+        &self.prime
+    }
+
+    fn load(&self, numbers: &[&[u64]]) -> Self::Number {
+        self.mul(&split(numbers), &self.r_squared)
+    }
+
+    fn store(&self, a: &Self::Number, take: &mut dyn FnMut(usize, &[u64])) {
+        let (zero, mut one) = (Words::default(), Self::Number::default());
+        one.0[0] = Limb::from_fn(|_| 1);
+        // This product is at most p.
+        let plain = self.select(self.is_zero(a), &zero, &self.mul(a, &one));
+        for lane in 0..Self::LANES {
+            let mut number = [0; MAX_WORDS];
+            for (index, limb) in plain.0.iter().enumerate() {
+                words::set_bits(&mut number, index * RADIX, limb.lanes()[lane]);
+            }
+            take(lane, &number[..self.prime.words.len()]);
+        }
+    }
+
+    #[inline(always)]
+    fn lane(a: &Self::Number, lane: usize) -> Self::Lane {
+        Words(from_fn(|index| a.0[index].lanes()[lane]))
+    }
+
+    #[inline(always)]
+    fn set_lane(a: &mut Self::Number, lane: usize, value: &Self::Lane) {
+        for (limb, &word) in a.0.iter_mut().zip(&value.0) {
+            limb.lanes_mut()[lane] = word;
+        }
+    }
+
+    fn exchange(&self, a: &Self::Number, distance: usize) -> Self::Number {
+        let moved = |limb: I::Vector| Limb::from_fn(|lane| limb.lanes()[lane ^ distance]);
+        Words(a.0.map(moved))
+    }
+
+    #[inline(always)]
+    fn add(&self, a: &Self::Number, b: &Self::Number) -> Self::Number {
+        entered!(self, {
+            let mut limbs = a.0;
+            for (i, limb) in limbs.iter_mut().enumerate() {
+                *limb = self.cpu.sub(self.cpu.add(*limb, b.0[i]), self.twice_p.0[i]);
+            }
+            self.lift(limbs)
+        })
+    }
+
+    #[inline(always)]
+    fn sub(&self, a: &Self::Number, b: &Self::Number) -> Self::Number {
+        entered!(self, {
+            let mut limbs = a.0;
+            for (limb, &other) in limbs.iter_mut().zip(&b.0) {
+                *limb = self.cpu.sub(*limb, other);
+            }
+            self.lift(limbs)
+        })
+    }
+
+    #[inline(always)]
+    fn mul(&self, a: &Self::Number, b: &Self::Number) -> Self::Number {
+        entered!(self, {
+            let mut halves = [[self.cpu.splat(0); L]; 2];
+            unrolled!(i < L => {
+                for j in 0..L {
+                    self.add_product(halves.as_flattened_mut(), i + j, a.0[i], b.0[j]);
+                }
+            });
+            self.reduce(halves)
+        })
+    }
+
+    #[inline(always)]
+    fn square(&self, a: &Self::Number) -> Self::Number {
+        entered!(self, {
+            let mut halves = [[self.cpu.splat(0); L]; 2];
+            let columns = halves.as_flattened_mut();
+            unrolled!(i < L => {
+                for j in i + 1..L {
+                    self.add_product(columns, i + j, a.0[i], a.0[j]);
+                }
+            });
+            for column in columns.iter_mut() {
+                *column = self.cpu.add(*column, *column);
+            }
+            unrolled!(i < L => {
+                self.add_product(columns, 2 * i, a.0[i], a.0[i]);
+            });
+            self.reduce(halves)
+        })
+    }
+
+    #[inline(always)]
+    fn is_zero(&self, a: &Self::Number) -> I::Vector {
+        entered!(self, {
+            let cpu = self.cpu;
+            let (mut from_zero, mut from_p) = (cpu.splat(0), cpu.splat(0));
+            for (&limb, &p) in a.0.iter().zip(&self.p.0) {
+                from_zero = cpu.or(from_zero, limb);
+                from_p = cpu.or(from_p, cpu.xor(limb, p));
+            }
+            cpu.or(self.zero_mask(from_zero), self.zero_mask(from_p))
+        })
+    }
+
+    #[inline(always)]
+    fn both(&self, a: I::Vector, b: I::Vector) -> I::Vector {
+        self.cpu.and(a, b)
+    }
+
+    #[inline(always)]
+    fn select(&self, mask: I::Vector, yes: &Self::Number, no: &Self::Number) -> Self::Number {
+        entered!(self, {
+            let (cpu, mut limbs) = (self.cpu, no.0);
+            for (limb, &yes) in limbs.iter_mut().zip(&yes.0) {
+                *limb = cpu.xor(*limb, cpu.and(cpu.xor(*limb, yes), mask));
+            }
+            Words(limbs)
+        })
+    }
+
+    #[inline(always)]
+    fn any(&self, mask: I::Vector) -> bool {
+        mask.lanes().iter().fold(0, |all, word| all | word) != 0
+    }
+
+    #[inline(always)]
+    fn signs(&self, digits: &[u8]) -> I::Vector {
+        entered!(self, {
+            let largest = self.cpu.splat(u64::from(NEGATIVE) - 1);
+            self.cpu
+                .shift_signed(self.cpu.sub(largest, Self::widen(digits)))
+        })
+    }
+
+    #[inline(always)]
+    fn lookup(&self, table: &[Affine<Self>], digits: &[u8], shared: bool) -> Affine<Self> {
+        entered!(self, {
+            let (cpu, digits) = (self.cpu, Self::widen(digits));
+            let step = if shared { 8 } else { 1 };
+            let wanted = cpu.and(digits, cpu.splat(u64::from(NEGATIVE) - step));
+            let mut found = Affine::<Self>::default();
+            for (index, entry) in (0..).zip(table) {
+                let mask = self.zero_mask(cpu.xor(wanted, cpu.splat(index * step)));
+                for i in 0..L {
+                    let (mut x, mut y) = (entry.x.0[i], entry.y.0[i]);
+                    if shared {
+                        (x, y) = (cpu.permute(x, digits), cpu.permute(y, digits));
+                    }
+                    found.x.0[i] = cpu.or(found.x.0[i], cpu.and(x, mask));
+                    found.y.0[i] = cpu.or(found.y.0[i], cpu.and(y, mask));
+                }
+            }
+            found
+        })
+    }
+}

@@ -1,0 +1,98 @@
+//! Arithmetic modulo the curve's prime, on one number or on eight at a time.
+
+#[cfg(target_arch = "x86_64")]
+mod adx;
+mod lanes;
+mod plain;
+mod portable;
+mod prime;
+
+use zeroize::DefaultIsZeroes;
+
+#[cfg(target_arch = "x86_64")]
+pub use adx::Adx;
+pub use lanes::Lanes;
+pub use plain::Plain;
+pub use portable::Portable;
+pub use prime::{MAX_WORDS, Prime, subtract};
+
+/// A point, with (0, 0) for the identity. No other point of a curve of odd order has y = 0.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Pair<T> {
+    pub x: T,
+    pub y: T,
+}
+
+impl<T: Copy + Default> DefaultIsZeroes for Pair<T> {}
+
+/// A point in each lane.
+pub type Affine<F> = Pair<<F as Field>::Number>;
+
+/// The bit of a digit that says it is negative. The others are a position in a table.
+pub const NEGATIVE: u8 = 0x80;
+
+/// Operations on all lanes at once, in constant time. The default `Number` is zero.
+pub trait Field: Send + Sync + 'static {
+    /// A power of two.
+    const LANES: usize;
+    /// How many `Number`s share an inversion: enough to hide its cost, and few enough to stay cached.
+    const BATCH: usize;
+
+    type Number: DefaultIsZeroes + Send + Sync;
+    /// One lane of a `Number`.
+    type Lane: Copy + Default;
+    /// A truth value in each lane.
+    type Mask: Copy + Default + Send + Sync;
+
+    /// Runs `work` with this field's instructions enabled, so that the short operations can be
+    /// inlined into it. It must be `#[inline(always)]`. They also work outside, as calls.
+    fn enter<T>(&self, work: impl FnOnce() -> T) -> T;
+
+    fn prime(&self) -> &Prime;
+
+    /// Takes each lane's number, which is below the prime or has fewer words than it.
+    fn load(&self, numbers: &[&[u64]]) -> Self::Number;
+    /// Gives `take` each lane with its number, reduced.
+    fn store(&self, a: &Self::Number, take: &mut dyn FnMut(usize, &[u64]));
+    fn lane(a: &Self::Number, lane: usize) -> Self::Lane;
+    fn set_lane(a: &mut Self::Number, lane: usize, value: &Self::Lane);
+    /// Gives lane `i` the number in lane `i ^ distance`.
+    fn exchange(&self, a: &Self::Number, distance: usize) -> Self::Number;
+
+    fn add(&self, a: &Self::Number, b: &Self::Number) -> Self::Number;
+    fn sub(&self, a: &Self::Number, b: &Self::Number) -> Self::Number;
+    fn mul(&self, a: &Self::Number, b: &Self::Number) -> Self::Number;
+    fn square(&self, a: &Self::Number) -> Self::Number;
+
+    fn is_zero(&self, a: &Self::Number) -> Self::Mask;
+    fn both(&self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
+    fn select(&self, mask: Self::Mask, yes: &Self::Number, no: &Self::Number) -> Self::Number;
+    /// Whether the mask holds in some lane. Only the caller's use of that takes variable time.
+    fn any(&self, mask: Self::Mask) -> bool;
+
+    /// Which lanes' digits are negative.
+    fn signs(&self, digits: &[u8]) -> Self::Mask;
+    /// For each lane, the entry at its digit's position. Every entry is read.
+    ///
+    /// Each lane has its own table, unless that is `shared`: then entry `i` is in lane
+    /// `i % LANES` of `table[i / LANES]`.
+    fn lookup(&self, table: &[Affine<Self>], digits: &[u8], shared: bool) -> Affine<Self>;
+
+    #[inline(always)]
+    fn point(points: &Affine<Self>, lane: usize) -> Pair<Self::Lane> {
+        Pair {
+            x: Self::lane(&points.x, lane),
+            y: Self::lane(&points.y, lane),
+        }
+    }
+
+    #[inline(always)]
+    fn set_point(points: &mut Affine<Self>, lane: usize, point: &Pair<Self::Lane>) {
+        Self::set_lane(&mut points.x, lane, &point.x);
+        Self::set_lane(&mut points.y, lane, &point.y);
+    }
+}
+
+/// The largest `Field::LANES`.
+pub const MAX_LANES: usize = 8;

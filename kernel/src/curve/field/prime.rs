@@ -1,0 +1,114 @@
+//! A prime, and the operations on plain numbers modulo it that every field shares.
+
+use crypto_bigint::{JacobiSymbol, Odd, U256, U384, U576, Uint};
+
+use crate::bignum::words;
+
+/// The words of a number in the largest size class.
+pub const MAX_WORDS: usize = 9;
+/// Eleven lane limbs hold four times a prime of this many bits.
+const MAX_BITS: usize = 570;
+
+const P256: [u64; 4] = [u64::MAX, 0xffff_ffff, 0, 0xffff_ffff_0000_0001];
+
+#[derive(Clone, PartialEq)]
+pub struct Prime {
+    /// 4, 6 or 9 of them: the size class.
+    pub words: Vec<u64>,
+    pub bits: usize,
+}
+
+/// `$function::<limbs>(...)` for the size class of `$prime`.
+macro_rules! in_class {
+    ($prime:expr, $function:ident($($argument:expr),*)) => {
+        match $prime.words.len() {
+            4 => $function::<{ U256::LIMBS }>($($argument),*),
+            6 => $function::<{ U384::LIMBS }>($($argument),*),
+            _ => $function::<{ U576::LIMBS }>($($argument),*),
+        }
+    };
+}
+
+impl Prime {
+    /// Nothing for an even number, or one of a size that no class takes. Primality is not tested.
+    pub fn new(number: &[u64]) -> Option<Self> {
+        let bits = words::vartime_bit_length(number);
+        let len = [4, 6, MAX_WORDS].into_iter().find(|len| 64 * len >= bits)?;
+        let words = Vec::from_iter((0..len).map(|index| words::at(number, index)));
+        ((128..=MAX_BITS).contains(&bits) && words[0] & 1 == 1).then_some(Self { words, bits })
+    }
+
+    pub fn is_p256(&self) -> bool {
+        self.words == P256
+    }
+
+    /// −1/p modulo 2^64, by Newton's iteration.
+    pub fn montgomery_factor(&self) -> u64 {
+        let step = |x: u64, _| x.wrapping_mul(x.wrapping_mul(self.words[0]).wrapping_add(2));
+        (0..6).fold(1, step)
+    }
+
+    /// 2^`exponent`, reduced.
+    pub fn power_of_two(&self, exponent: usize) -> Vec<u64> {
+        let len = self.words.len();
+        let mut power = vec![0; len + 1];
+        power[0] = 1;
+        for _ in 0..exponent {
+            let half = power.clone();
+            words::add(&mut power, &half, &half);
+            if !words::vartime_less(&power, &self.words) {
+                let double = power.clone();
+                subtract(&mut power, &double, &self.words);
+            }
+        }
+        power.truncate(len);
+        power
+    }
+
+    /// `p − a`
+    pub fn negate(&self, a: &mut [u64]) {
+        let mut copy = [0; MAX_WORDS];
+        copy[..a.len()].copy_from_slice(a);
+        subtract(a, &self.words, &copy);
+    }
+
+    /// The inverse in constant time, or zero for zero.
+    pub fn invert(&self, out: &mut [u64], a: &[u64]) {
+        in_class!(self, invert(out, a, &self.words));
+    }
+
+    /// Whether `a` is a square other than zero.
+    pub fn vartime_is_square(&self, a: &[u64]) -> bool {
+        in_class!(self, vartime_is_square(a, &self.words))
+    }
+}
+
+/// `out = a − b`, which must not be negative.
+pub fn subtract(out: &mut [u64], a: &[u64], b: &[u64]) {
+    let mut borrow = 0;
+    for (index, word) in out.iter_mut().enumerate() {
+        borrow += i128::from(words::at(a, index)) - i128::from(words::at(b, index));
+        *word = borrow as u64;
+        borrow >>= 64;
+    }
+}
+
+fn uint<const LIMBS: usize>(number: &[u64]) -> Uint<LIMBS> {
+    let bytes = &mut [0; 8 * MAX_WORDS][..Uint::<LIMBS>::BYTES];
+    words::write_bytes(bytes, number);
+    Uint::from_le_slice(bytes)
+}
+
+fn odd<const LIMBS: usize>(prime: &[u64]) -> Odd<Uint<LIMBS>> {
+    Odd::new(uint(prime)).expect("the prime is odd")
+}
+
+fn invert<const LIMBS: usize>(out: &mut [u64], a: &[u64], prime: &[u64]) {
+    let inverse = uint::<LIMBS>(a).invert_odd_mod(&odd(prime));
+    words::read_bytes(out, &inverse.unwrap_or(Uint::ZERO).to_le_bytes());
+}
+
+fn vartime_is_square<const LIMBS: usize>(a: &[u64], prime: &[u64]) -> bool {
+    let symbol = uint::<LIMBS>(a).jacobi_symbol_vartime(&odd::<LIMBS>(prime));
+    matches!(symbol, JacobiSymbol::One)
+}
