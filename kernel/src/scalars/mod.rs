@@ -29,7 +29,7 @@ mod vector;
 use pyo3::prelude::*;
 
 pub use field::Field;
-pub use operand::{Exponents, Operand};
+pub use operand::Operand;
 pub use vector::Scalars;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -14,6 +14,9 @@ _RISTRETTO = Ristretto255()
 def _families() -> Iterator[tuple[Iterable[str], Callable[[str], Group]]]:
     """Names with what makes their groups. A family is imported only if the search gets that far."""
     yield [_RISTRETTO.name], lambda name: _RISTRETTO
+    from selftrust.groups import curves
+
+    yield curves.NAMES, curves.curve
     from selftrust.groups import modular
 
     yield modular.NAMES, modular.named_group
