@@ -53,7 +53,8 @@ def command(
         keep_proofs=False,
         **options,
     )
-    facts = _facts(record) | {"messages_checked": check_messages(files, record)}
+    facts = _facts(record)
+    facts["messages_checked"] = check_messages(files, record)
     for weakness in facts["weaknesses"]:
         click.echo(f"Warning: {weakness}, so a false proof may pass.", err=True)
     if record.plaintexts is None and files.has(layout.PLAINTEXTS):

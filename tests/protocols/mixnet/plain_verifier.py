@@ -302,6 +302,7 @@ class Verifier:
         for party, commitment in zip(parties, commitments, strict=True):
             Y_, B_ = children(commitment, 2)
             Y_, B_ = self.elements(Y_, kw), self.elements(B_, self.w, kw)
+            require(self.has(f"proofs/DecrFactReply{party:02}.bt"), "a reply")
             if party not in correct:
                 continue
             k = [self.scalar(part) for part in components(self.tree("DecrFactReply", party), kw)]

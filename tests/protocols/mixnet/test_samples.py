@@ -117,7 +117,8 @@ def test_every_change_to_every_file_is_rejected_with_the_files_name(name, tmp_pa
             path.unlink() if altered is None else path.write_bytes(altered)
             # The last list of a shuffling is there twice, and either copy will do.
             spare = (name, path.name, how) == ("p256-shuffle-w3", "Ciphertexts02.bt", "removed")
-            if spare or path.name in UNREAD.get(name, ()):
+            lost_reply = "Reply" in file and how == "removed"
+            if spare or (path.name in UNREAD.get(name, ()) and not lost_reply):
                 assert verify(folder).type == FACTS[name][0]
             else:
                 message = rejection(folder)

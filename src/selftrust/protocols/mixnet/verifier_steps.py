@@ -102,7 +102,8 @@ class ProofChecker:
         for party, files in sources.items():
             with step(f"reading the decryption of party {party}"):
                 if party not in record.decrypted_by:
-                    # Its reply proves nothing and is not read, but its other files are hashed.
+                    # Its other files are hashed. Its reply must be there, but proves nothing.
+                    self._folder.head(layout.of_party(decryption.REPLY, party), 0)
                     proof.add_absent(party)
                 proof.add_factors(party, files)
                 proof.add_commitment(party, files)
