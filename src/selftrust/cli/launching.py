@@ -3,7 +3,7 @@
 import contextlib
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import click
@@ -11,7 +11,7 @@ import click
 from selftrust.cli.display import Display
 from selftrust.errors import PROGRAM_FAILED
 from selftrust.launch.faults import Fault, describe
-from selftrust.launch.job import prepare_job
+from selftrust.launch.job import Job, prepare_job
 from selftrust.launch.processes import PartyFailed
 from selftrust.launch.seats import Seat
 from selftrust.launch.signals import Signalled
@@ -45,11 +45,21 @@ def local_display(options: Options) -> Iterator[Display]:
 
 def be_party(seat: Seat, options: Options, entry: str, payload: Any) -> NoReturn:
     """Make this process a party that does the job which `entry` makes of `payload`."""
+    do_job(seat, options, lambda _: prepare_job(entry, payload))
+
+
+def do_job(
+    seat: Seat,
+    options: Options,
+    prepare: Callable[[Display], Job],
+    explain: Callable[[Fault], str] = lambda fault: fault.text,
+) -> NoReturn:
+    """Make this process a party that does the job which `prepare` makes."""
     display = Display(options.wait)
 
     def conclude(_: object, fault: Fault | None) -> None:
         display.close()
         if fault is not None:
-            click.echo(fault.text, err=True)
+            click.echo(explain(fault), err=True)
 
-    Standalone(seat, options, display, conclude).run(lambda: prepare_job(entry, payload))
+    Standalone(seat, options, display, conclude).run(lambda: prepare(display))

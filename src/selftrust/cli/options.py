@@ -1,6 +1,6 @@
 """The options of every command that starts parties. `Options` has their defaults and checks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import click
@@ -9,11 +9,12 @@ from selftrust.cli import party
 from selftrust.options import CHOICES, Options, flag
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
+_Decorator = Callable[[Any], Any]
 
 _DEFAULTS = Options()
 
 
-def _option(name: str, text: str, metavar: str = "") -> Callable[[_Command], _Command]:
+def _option(name: str, text: str, metavar: str = "", *, hidden: bool = False) -> _Decorator:
     default = getattr(_DEFAULTS, name)
     return click.option(
         flag(name),
@@ -22,30 +23,50 @@ def _option(name: str, text: str, metavar: str = "") -> Callable[[_Command], _Co
         show_default=True,
         metavar=metavar or "|".join(CHOICES[name]),
         help=text,
+        hidden=hidden,
     )
+
+
+def share_options(*, hidden: bool = False) -> dict[str, _Decorator]:
+    """By their fields, the options of computation on shares."""
+    texts = {
+        "preprocessing": ("Where triples come from. insecure is only for tests.", ""),
+        "group": ("The group of the commitments.", ""),
+        "security": ("A cheater succeeds with probability 2^-BITS; 1 to 56.", "BITS"),
+        "paillier": ("The variant of Paillier encryption.", ""),
+        "paillier_bits": ("The size of Paillier keys; 1024 to 4096.", "BITS"),
+        "checks": ("Check openings together before a result, or each at once.", ""),
+        "random_share": ("How the random factors of distilled triples are committed to.", ""),
+    }
+    return {name: _option(name, *words, hidden=hidden) for name, words in texts.items()}
+
+
+def session_options() -> dict[str, _Decorator]:
+    """By their fields, the options of any session."""
+    return {
+        "without": party.without_option(),
+        "wait": party.wait_option(_DEFAULTS.wait),
+        "timeout": _option("timeout", "How long a peer may be silent.", "SECONDS"),
+        "max_wait": _option(
+            "max_wait", "How long a busy peer may keep this party waiting.", "SECONDS"
+        ),
+        "listen": party.listen_option(),
+        "passphrase_file": party.passphrase_file_option(),
+        "threads": click.option(
+            "--threads", type=int, metavar="N", help="A party's threads.  [default: one a core]"
+        ),
+        "stats": click.option(
+            "--stats", is_flag=True, help="Show each phase's time, rounds and bytes."
+        ),
+    }
+
+
+def with_options(command: _Command, options: Iterable[_Decorator]) -> _Command:
+    for option in reversed(list(options)):
+        command = option(command)
+    return command
 
 
 def shared_options(command: _Command) -> _Command:
     """The command gets a keyword for each field of `Options`."""
-    options: list[Callable[[_Command], _Command]] = [
-        _option("preprocessing", "Where triples come from. insecure is only for tests."),
-        _option("group", "The group of the commitments."),
-        _option("security", "A cheater succeeds with probability 2^-BITS; 1 to 56.", "BITS"),
-        _option("paillier", "The variant of Paillier encryption."),
-        _option("paillier_bits", "The size of Paillier keys; 1024 to 4096.", "BITS"),
-        _option("checks", "Check openings together before a result, or each at once."),
-        _option("random_share", "How the random factors of distilled triples are committed to."),
-        party.without_option(),
-        party.wait_option(_DEFAULTS.wait),
-        _option("timeout", "How long a peer may be silent.", "SECONDS"),
-        _option("max_wait", "How long a busy peer may keep this party waiting.", "SECONDS"),
-        party.listen_option(),
-        party.passphrase_file_option(),
-        click.option(
-            "--threads", type=int, metavar="N", help="A party's threads.  [default: one a core]"
-        ),
-        click.option("--stats", is_flag=True, help="Show each phase's time, rounds and bytes."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return with_options(command, (share_options() | session_options()).values())

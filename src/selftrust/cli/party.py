@@ -1,5 +1,6 @@
 """The options of commands that act as one party of a roster, and the loading of that party."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -64,10 +65,32 @@ def load_party(
     from selftrust.net import Roster, load_identity
 
     loaded = Roster.load(roster)
-    on_terminal = sys.stdin is not None and sys.stdin.isatty()
-    identity = load_identity(party, passphrase_file, ask=_ask_passphrase if on_terminal else None)
+    identity = load_identity(party, passphrase_file, ask=_ask_passphrase if _can_ask() else None)
     loaded.number_of(identity)
     return identity, loaded
+
+
+def unlock_party(
+    party: Path, passphrase_file: str | os.PathLike[str] | None
+) -> "tuple[Identity, str | None]":
+    """A party's identity, and the passphrase for the other secrets in its folder, if any."""
+    from selftrust.net import load_identity
+    from selftrust.net.sealing import read_passphrase
+
+    # The file may be a pipe, which can be read only once.
+    passphrase = None if passphrase_file is None else read_passphrase(passphrase_file)
+
+    def ask(key_file: Path) -> str:
+        nonlocal passphrase
+        passphrase = passphrase or _ask_passphrase(key_file)
+        return passphrase
+
+    identity = load_identity(party, ask=ask if passphrase or _can_ask() else None)
+    return identity, passphrase
+
+
+def _can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def _ask_passphrase(key_file: Path) -> str:

@@ -14,7 +14,9 @@ import selftrust
 from selftrust.errors import (
     PROGRAM_FAILED,
     BoundError,
+    CheatingDetected,
     InputError,
+    PeerLost,
     SelftrustError,
     SetupMismatch,
     UsageError,
@@ -43,6 +45,8 @@ class Fault:
     """The exit status that stands for it."""
     text: str
     rank: Rank = ()
+    parties: tuple[int, ...] | None = None
+    """If a peer cheated or was lost, those known to be at fault."""
 
 
 def explanation(error: BaseException, session_failure: BaseException | None) -> BaseException:
@@ -56,6 +60,16 @@ def rank(error: BaseException, session_failure: BaseException | None, when: floa
     """Whatever a program raises after a peer has stopped it is an echo too."""
     echo = session_failure is not None and is_secondhand(session_failure)
     return echo, *vagueness(error), time.monotonic() if when is None else when
+
+
+def blamed(error: BaseException) -> tuple[int, ...] | None:
+    """The `parties` of the error's `Fault`."""
+    if isinstance(error, CheatingDetected):
+        return error.culprits
+    if isinstance(error, PeerLost):
+        # A peer's notice that it has given up on others names that peer too.
+        return () if is_secondhand(error) and len(error.parties) > 1 else error.parties
+    return None
 
 
 def describe(error: BaseException) -> tuple[int, str]:

@@ -1,7 +1,7 @@
 """What a party's process is to do."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,8 @@ class Job:
     program: str
     """A short text that all parties must have alike."""
     args: Sequence[str] = ()
+    finish: Callable[[Any], Any] = lambda result: result
+    """Makes the job's result of `main`'s. It is called only if the session has ended well."""
 
 
 def prepare_job(entry: str, payload: Any) -> Job:

@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 
 from twisted.internet import asyncioreactor
 
-from selftrust.launch.faults import PROGRAM_MODULE, Fault, describe, explanation, rank
+from selftrust.launch.faults import PROGRAM_MODULE, Fault, blamed, describe, explanation, rank
 from selftrust.launch.hosts import AsyncioHost, new_loop, runs_program
 from selftrust.launch.job import Job
 from selftrust.launch.member import Member
@@ -72,6 +72,7 @@ class Standalone:
             job = prepare()
             self._start_reactor()
             result = self._run_loop(self._member.run(job.main, job.program, job.args))
+            result = job.finish(result)
         except BaseException as raised:
             error = raised
         error = self._stopped_by or error
@@ -180,7 +181,7 @@ class Standalone:
     def _fault(self, error: BaseException) -> Fault:
         failure = self._member.failure
         error = explanation(error, failure)
-        return Fault(*describe(error), rank(error, failure, self._member.failed_at))
+        return Fault(*describe(error), rank(error, failure, self._member.failed_at), blamed(error))
 
 
 def _drop_unwritable_output() -> None:

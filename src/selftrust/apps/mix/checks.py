@@ -1,0 +1,51 @@
+"""Mistakes that are found before any party starts or waits."""
+
+import os
+import warnings
+from collections.abc import Collection
+
+from selftrust.errors import SecurityWarning, UsageError
+from selftrust.groups.field_group import FieldGroup
+from selftrust.protocols.mixnet.info import make_parameters, weaknesses
+
+
+def check_new_key(
+    group: FieldGroup, parties: int, threshold: int, key_width: int, *, allow_weak: bool
+) -> None:
+    if not 1 <= threshold <= parties:
+        choices = "1 for a single party" if parties == 1 else f"1 to {parties}"
+        raise UsageError(
+            f"--threshold, the parties needed to decrypt, must be {choices}, not {threshold}"
+        )
+    parameters = make_parameters(
+        group, sid="draft", parties=parties, threshold=threshold, key_width=key_width
+    )
+    if weak := "; ".join(weaknesses(parameters)):
+        if not allow_weak:
+            raise UsageError(f"the group is weak: {weak}. Choose another, or give --allow-weak")
+        warnings.warn(f"the group is weak: {weak}", SecurityWarning, stacklevel=2)
+
+
+def present_members(parties: int, threshold: int, without: Collection[int]) -> list[int]:
+    """Unlike other sessions, a mix-net's may have one member."""
+    for party in without:
+        if not 1 <= party <= parties:
+            raise UsageError(f"--without names party {party}, but the parties are 1 to {parties}")
+    members = [party for party in range(1, parties + 1) if party not in without]
+    if len(members) < threshold:
+        raise UsageError(
+            f"the key's threshold is {threshold}, but --without leaves {len(members)} of the "
+            f"{parties} parties"
+        )
+    return members
+
+
+def check_memory(group: FieldGroup, rows: int, columns: int, holders: int = 1) -> None:
+    """Refuse a size that is surely a slip: what `holders` processes need at the very least."""
+    element = group.coordinates * group.coordinate_size
+    needed = holders * rows * (2 * columns + 3) * element
+    if needed > (memory := os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")):
+        raise UsageError(
+            f"{rows:,} rows of this width take more than {needed / 2**30:,.0f} GiB, and this "
+            f"machine has {memory / 2**30:,.0f} GiB; choose fewer or narrower rows"
+        )

@@ -1,0 +1,89 @@
+"""What the steps write. Parties on one machine may all be told to write to the same place."""
+
+import fcntl
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from selftrust.apps.message_file import messages_text
+from selftrust.apps.mix.step import Summary
+from selftrust.errors import UsageError
+from selftrust.protocols.mixnet import formats
+from selftrust.protocols.mixnet.messages import decode_messages
+from selftrust.protocols.mixnet.record import Record
+
+PLAINTEXTS = "plaintexts.txt"
+
+
+def plaintext_names(format: str | None) -> list[str]:
+    """The files beside a decrypted record. The native format is that of the first."""
+    return [PLAINTEXTS] if format in (None, "native") else [PLAINTEXTS, f"plaintexts.{format}"]
+
+
+def write_record(
+    record: Record, folder: Path, *, format: str | None = None, completing: bool = False
+) -> Summary:
+    """`completing` says that the folder holds the shuffling record which this one decrypts."""
+    parameters = record.setting.parameters
+    summary = {
+        "record": str(folder),
+        "type": record.type,
+        "group": parameters.group.name,
+        "rows": len(record.ciphertexts),
+        "width": record.setting.width,
+        "parties": parameters.parties,
+        "threshold": parameters.threshold,
+        "members": sorted(record.decrypted_by or record.shuffles),
+        "precomputed": record.max_rows is not None,
+    }
+    extra = {}
+    if record.plaintexts is not None:
+        messages = decode_messages(record.plaintexts)
+        summary["invalid"] = messages.count(None)
+        extra[PLAINTEXTS] = messages_text(messages)
+        for name in plaintext_names(format)[1:]:
+            extra[name] = formats.dump_plaintexts(record.plaintexts, str(format))
+    if completing:
+        record.complete(folder, extra)
+    else:
+        _save(record, folder, extra)
+    return summary
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """A new file, unless another party has just written the very same."""
+    try:
+        formats.write_file(path, data)
+    except UsageError:
+        if not _holds(path, data):
+            raise
+
+
+def _save(record: Record, folder: Path, extra: Mapping[str, bytes]) -> None:
+    with _turn(folder):
+        try:
+            record.save(folder, extra)
+        except UsageError:
+            if not all(_holds(folder / path, data) for path, data in record.files().items()):
+                raise
+            for name, data in extra.items():
+                write_file(folder / name, data)
+
+
+@contextmanager
+def _turn(folder: Path) -> Iterator[None]:
+    """One party at a time. What is wrong with the folder itself is for `Record.save` to say."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    with suppress(OSError):
+        return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+    return False

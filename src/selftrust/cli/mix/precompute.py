@@ -1,0 +1,45 @@
+"""`selftrust mix precompute`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from selftrust.cli.mix.options import WIDTHS, key_holder_options, make_options, mix_options
+from selftrust.cli.mix.summary import counted
+
+
+@click.command(
+    "precompute",
+    epilog="""\b
+Example:
+  selftrust mix precompute --party ann --roster roster.toml --key vote --rows 10000""",
+)
+@key_holder_options
+@click.option(
+    "--rows",
+    type=click.IntRange(1, 2**31 - 1),
+    required=True,
+    metavar="N",
+    help="The most rows that the list will have.",
+)
+@click.option(
+    "--width", type=WIDTHS, default=1, show_default=True, metavar="W", help="The width of its rows."
+)
+@mix_options()
+def command(
+    party: Path, roster: Path | None, name: str, rows: int, width: int, **keywords: Any
+) -> None:
+    """Commit to a permutation together with the other parties, ahead of one shuffle.
+
+    It is kept beside the key, in the place of any earlier one. mix shuffle uses it if it fits the
+    list and every member has it.
+    """
+    options = make_options(keywords)
+
+    from selftrust.apps.mix import steps
+    from selftrust.cli.mix.taking_part import KeyHolder
+
+    me = KeyHolder(party, roster, name, options)
+    done = f"Precomputed one shuffle of up to {counted(rows, 'row')} of width {width} for {name}."
+    me.use_key(lambda _: steps.precompute(me.key, rows, width), lambda _: click.echo(done))
