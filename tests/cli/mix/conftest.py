@@ -1,0 +1,9 @@
+import pytest
+
+from selftrust.net import sealing
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sealing, "_COST", 4)
