@@ -69,7 +69,7 @@ class Case:
             if value != _DEFAULT_OPTIONS.get(name) and value != []
         }
         params = {
-            f"params.{name}" if name in RESERVED else name: value
+            f"params.{name}" if name in RESERVED and ":" in self.benchmark else name: value
             for name, value in self.params.items()
         }
         return {"parties": self.parties, **params, **options}

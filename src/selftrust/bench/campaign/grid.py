@@ -33,7 +33,10 @@ class Benchmark:
         self.name, self.builtin = _identify(node, own)
         self.params = self._gather_params(own)
         self._parties = self._party_counts()
-        self._options = option_axes(self.keys)
+        # A built-in's parameter takes the place of the shared option of that name.
+        shadowed = self.keys.keys() & (self.builtin.parameters if self.builtin else {})
+        self.params |= {name: self.keys[name] for name in shadowed if name not in self.params}
+        self._options = option_axes({k: v for k, v in self.keys.items() if k not in shadowed})
         self._params = {
             name: param.axis(partial(self._read_param, name)) for name, param in self.params.items()
         }
@@ -54,7 +57,7 @@ class Benchmark:
         grid = itertools.product(self._parties, _points(self._params), _points(self._options))
         for parties, params, options in grid:
             params = defaults | params
-            if self.builtin and (problem := self.builtin.problem(params)):
+            if self.builtin and (problem := self.builtin.problem(params, parties)):
                 raise self.node.mistake(f"{self.name} cannot run: {problem}")
             if absent := options.get("without"):
                 self._check_absent(parties, absent)
@@ -91,7 +94,7 @@ class Benchmark:
     def _party_counts(self) -> list[int]:
         solo = self.builtin is not None and self.builtin.solo
         if "parties" not in self.keys:
-            return [1 if solo else _DEFAULT_PARTIES]
+            return [1 if self.builtin and solo and not self.builtin.joint else _DEFAULT_PARTIES]
         least = 1 if solo or self.builtin is None else MIN_PARTIES
         return self.keys["parties"].axis(lambda item: item.whole(least, MAX_PARTIES))
 

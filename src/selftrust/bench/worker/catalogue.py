@@ -1,5 +1,6 @@
 """The built-in benchmarks and their parameters. It imports nothing heavy."""
 
+import contextlib
 import functools
 import importlib
 import math
@@ -7,6 +8,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from selftrust.errors import UsageError
 from selftrust.options import Options
 
 from .methods import METHODS, unsuitable
@@ -14,7 +16,7 @@ from .methods import METHODS, unsuitable
 
 @dataclass(frozen=True)
 class Parameter:
-    """One of `choices` if it has any, and otherwise a number."""
+    """What `judge` accepts, or one of `choices` if it has any, and otherwise a number."""
 
     default: Any
     """None leaves it unset, and the summary says what happens then."""
@@ -24,9 +26,12 @@ class Parameter:
     most: int | None = None
     whole: bool = True
     """If not, any positive number will do."""
+    judge: Callable[[object], str | None] | None = None
 
     def problem(self, value: object) -> str | None:
         """What the value should have been, or None if it is fine."""
+        if self.judge:
+            return self.judge(value)
         if self.choices:
             listed = f"{', '.join(self.choices[:-1])} or {self.choices[-1]}"
             return None if value in self.choices else listed
@@ -46,9 +51,12 @@ class Builtin:
     parameters: Mapping[str, Parameter]
     solo: bool = False
     """Whether it needs no peers, so that `rt` may be None."""
+    joint: bool = False
+    """Whether it has peers by default, though it needs none."""
     options: frozenset[str] = frozenset()
     """The shared options that it takes as keywords too."""
     rule: Callable[[Mapping[str, Any]], str | None] = lambda params: None
+    """It is given the number of `parties` too."""
 
     def load(self) -> Callable[..., Awaitable[object]]:
         """The `async def f(rt, timer, **params)`. A keyword that is left out has its default."""
@@ -57,9 +65,9 @@ class Builtin:
         options = {option: getattr(Options(), option) for option in self.options}
         return functools.partial(function, **self._defaults(), **options)
 
-    def problem(self, params: Mapping[str, Any]) -> str | None:
+    def problem(self, params: Mapping[str, Any], parties: int = 1) -> str | None:
         """Why parameters that are each fine cannot run together, or None if they can."""
-        return self.rule({**self._defaults(), **params})
+        return self.rule({**self._defaults(), **params, "parties": parties})
 
     def _defaults(self) -> dict[str, Any]:
         return {name: parameter.default for name, parameter in self.parameters.items()}
@@ -68,6 +76,38 @@ class Builtin:
 def _choice(summary: str, *choices: str) -> Parameter:
     return Parameter(choices[0], summary, choices)
 
+
+def _boolean(value: object) -> str | None:
+    return None if isinstance(value, bool) else "true or false"
+
+
+def _mix_group(value: object) -> str | None:
+    from selftrust.groups import get_group
+    from selftrust.groups.field_group import FieldGroup
+
+    with contextlib.suppress(UsageError):
+        if isinstance(value, str) and isinstance(get_group(value), FieldGroup):
+            return None
+    return "a group of the mix-net, such as P-256, P-384, modp3072 or electionguard"
+
+
+def _mix(summary: str, name: str, *, joint: bool, **parameters: Parameter) -> Builtin:
+    def rule(params: Mapping[str, Any]) -> str | None:
+        threshold, parties = params["threshold"] or 1, params["parties"]
+        return f"threshold {threshold} exceeds parties = {parties}" if threshold > parties else None
+
+    parameters |= {
+        "group": Parameter("P-256", "Any group of the mix-net.", judge=_mix_group),
+        "key_width": Parameter(1, "The components of the key.", most=100),
+        "threshold": Parameter(None, "The parties that it takes to decrypt. Unset, all.", most=9),
+    }
+    return Builtin(summary, f"mixnet:{name}", parameters, solo=True, joint=joint, rule=rule)
+
+
+_ROWS = {"count": Parameter(1000, "Rows."), "width": Parameter(1, "The width of a row.", most=1000)}
+_PRECOMPUTED = Parameter(
+    False, "Whether the permutation is committed to before the timer.", judge=_boolean
+)
 
 BUILTINS: dict[str, Builtin] = {
     "mul": Builtin(
@@ -206,6 +246,24 @@ BUILTINS: dict[str, Builtin] = {
         options=frozenset({"group"}),
         rule=unsuitable,
     ),
+    "mix_keygen": _mix(
+        "Generating a mix-net's key.", "mix_keygen", joint=True, count=Parameter(1, "Keys.")
+    ),
+    "shuffle": _mix(
+        "A shuffle with its proof; among several parties, the joint protocol.",
+        "shuffle",
+        joint=False,
+        **_ROWS,
+        precomputed=_PRECOMPUTED,
+    ),
+    "verify_shuffle": _mix(
+        "Verifying every party's shuffle, from its bytes.",
+        "verify_shuffle",
+        joint=False,
+        **_ROWS,
+        precomputed=_PRECOMPUTED,
+    ),
+    "decrypt": _mix("Threshold decryption with its proof.", "decrypt", joint=True, **_ROWS),
     "powmod": Builtin(
         "The yardstick: gmpy2.powmod with a 4096-bit modulus and a 256-bit exponent.",
         "yardsticks:powmod",
