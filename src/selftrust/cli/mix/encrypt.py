@@ -42,7 +42,7 @@ def command(
     A message that is too long for its row is an error. An existing file is never overwritten.
     Native files of one width can be joined with cat.
     """
-    from selftrust.apps.message_file import read_messages
+    from selftrust.apps.message_file import blank_ending, read_messages
     from selftrust.protocols.mixnet import formats
     from selftrust.protocols.mixnet.info import make_parameters, weaknesses
     from selftrust.protocols.mixnet.messages import encode_messages
@@ -61,6 +61,8 @@ def command(
         plaintexts = encode_messages(key, lines, width=width, noun="line")
     except InputError as error:
         raise InputError(f"{messages}: {error}") from None
+    if warning := blank_ending(messages, lines):
+        click.echo(warning, err=True)
     formats.write_file(out, formats.dump_ciphertexts(key.encrypt(plaintexts), format))
     count = f"{len(lines):,} message{'s' * (len(lines) != 1)}"
     click.echo(f"{out}: {count} of width {plaintexts.width} in {key.group.name}, as {format}")

@@ -141,6 +141,10 @@ def _values(
         return trees.json_values(name, text), partial(to_tree, key.group)
     if halves == 1 and text:
         raise InputError(f"{name}: it holds no group elements, as raw, json and seqjson files do")
+    if re.match(r"\s*[^\s0]", text):
+        raise InputError(
+            f"{name}: it does not start as raw, native, json or seqjson ciphertexts do"
+        )
     lines = enumerate(text.split("\n"), 1)
     return ((number, line) for number, line in lines if line.strip()), trees.from_hex
 
