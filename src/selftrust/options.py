@@ -16,7 +16,7 @@ DEFAULT_SECURITY = 40
 
 CHOICES = {
     "preprocessing": ("distilled", "insecure"),
-    "group": ("ristretto255",),
+    "group": ("ristretto255", "P-256", "secp256k1"),
     "paillier": ("subgroup", "main"),
     "checks": ("lazy", "eager"),
     "random_share": ("rand", "fpp"),
@@ -47,6 +47,12 @@ class Options:
     passphrase_file: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
+        # Parties compare their options as text, so the group gets its one spelling.
+        groups = {fold_name(group): group for group in CHOICES["group"]}
+        if fold_name(self.group) not in groups:
+            refusal = self._refuse("group", " or ".join(groups.values()))
+            raise UsageError(f"{refusal}; the other groups serve only the mix-net")
+        object.__setattr__(self, "group", groups[fold_name(self.group)])
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise self._refuse(name, " or ".join(choices))

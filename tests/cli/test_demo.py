@@ -36,6 +36,17 @@ def test_the_result_for_a_person(bench):
     assert run.out == "Party 1 wins and pays 1048575, the second highest bid.\n"
 
 
+def test_another_group(bench):
+    run = bench.start("demo", "--bids", "30,70,50", "--group", "P-256", "--json", *INSECURE)
+    assert run.finish() == 0, run.err
+    assert run.out == '{"winner": 2, "price": 50}\n'
+
+
+@pytest.mark.parametrize("group", ["P-384", "modp2048"])
+def test_a_group_of_the_mix_net_is_refused(group):
+    assert_refused(invoke("demo", "--group", group), "serve only the mix-net")
+
+
 @pytest.mark.parametrize("bids", ["", "5", "1 2", "1;2", "1,2,3,4,5,6,7,8,9,10"])
 def test_too_few_or_too_many_bids(bids):
     assert_refused(invoke("demo", "--bids", bids), "2 to 9 bids")
