@@ -29,7 +29,7 @@ async def generate_key(
 ) -> KeyShare:
     """This party's share of a new key, with which any `threshold` of the parties can decrypt.
 
-    It takes 9 rounds. A party that is absent gets no share, and its number stays unused.
+    It takes 8 rounds, and two messages to each peer. An absent party gets no share.
     """
     committee = Committee(channel, 1, None)
     count = len(committee.members)
