@@ -13,9 +13,9 @@ from functools import reduce
 from xml.etree import ElementTree
 
 from gmpy2 import is_prime
-from selftrust.groups.curves import curve
 
 from selftrust.errors import InputError
+from selftrust.groups.curves import curve
 from tests.groups.plain import PlainCurve, PlainModular
 
 

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 import pytest
-from selftrust.groups.curves import curve
 
 from selftrust.errors import InputError, UsageError
 from selftrust.groups import get_group
+from selftrust.groups.curves import curve
 from selftrust.groups.modular import ModularGroup
 from selftrust.protocols.mixnet.bytetree import TreeReader
 from selftrust.protocols.mixnet.descriptions import describe, marshal, parse_description, read_group

@@ -4,9 +4,9 @@ import hashlib
 import itertools
 
 import pytest
-from selftrust.groups.curves import curve
 
 from selftrust.errors import InputError, UsageError, VerificationError
+from selftrust.groups.curves import curve
 from selftrust.protocols.mixnet import oracle
 from selftrust.protocols.mixnet.bytetree import Codec, TreeReader, leaf, node, table
 from selftrust.protocols.mixnet.decryption import FACTORS, Decryption, Decryptor

@@ -5,14 +5,16 @@ import tracemalloc
 from dataclasses import replace
 
 import pytest
-from selftrust.groups.curves import curve
 
 from selftrust.errors import InputError, UsageError
 from selftrust.groups import Indices, get_group
+from selftrust.groups.curves import curve
 from selftrust.groups.modular import ModularGroup
 from selftrust.protocols.mixnet import PublicKey, verify
 from selftrust.protocols.mixnet.bytetree import node_header
+from selftrust.protocols.mixnet.info import info_xml
 from selftrust.protocols.mixnet.setting import Setting
+from tests.protocols.mixnet import plain_verifier
 from tests.protocols.mixnet.records import (
     Dealer,
     both_accept,
@@ -147,9 +149,23 @@ def test_a_key_that_is_the_identity_is_rejected(tmp_path):
     assert "FullPublicKey.bt: the key is the identity" in both_reject(tmp_path)[0]
 
 
-def test_a_generator_that_is_the_identity_is_refused():
-    with pytest.raises(InputError, match="generator is the identity"):
-        Dealer.of(ModularGroup(2 * 3 * 7 * 11 + 1, 11, pow(2, 42, 463))).setting.generators(60)
+def test_in_a_tiny_group_both_refuse_the_same_generators(tmp_path):
+    group, refused = ModularGroup(23, 11, 2), 0
+    (tmp_path / "nizkp").mkdir()
+    for name, text in {"version": "3.1.0", "auxsid": "default", "width": "1"}.items():
+        (tmp_path / "nizkp" / name).write_text(text)
+    for session in range(40):
+        setting = Dealer.of(group, sid=f"s{session}").setting
+        (tmp_path / "protInfo.xml").write_bytes(info_xml(setting.parameters))
+        try:
+            expected = plain_verifier.Verifier(tmp_path).generators(4)
+        except plain_verifier.Rejected:
+            refused += 1
+            with pytest.raises(InputError, match="generator is zero or one"):
+                setting.generators(4)
+        else:
+            assert list(group.to_coordinates(setting.generators(4))) == expected
+    assert 0 < refused < 40
 
 
 def test_plaintexts_must_be_in_the_order_of_the_list(tmp_path):

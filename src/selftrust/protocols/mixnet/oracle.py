@@ -5,6 +5,7 @@ import hashlib
 from selftrust._kernel import rows
 from selftrust.errors import InputError
 from selftrust.groups import Elements, Scalars
+from selftrust.groups.field_group import FieldGroup
 from selftrust.protocols.mixnet.bytetree import leaf, node, node_header
 from selftrust.protocols.mixnet.parameters import HASHES, VERSION, Parameters
 
@@ -62,11 +63,10 @@ class Oracle:
             parts.append(group.vartime_derive_elements(numbers, -(-bits // 8)))
             drawn, missing = drawn + draws, missing - len(parts[-1])
         h = group.concatenate_elements(parts)[:count]
-        # Only a tiny modular group makes this likely. A commitment under it binds nothing.
-        if group.coordinates == 1 and _has_zero_or_one(
-            group.to_coordinates(h), group.coordinate_size
-        ):
-            raise InputError("the group is too small: an independent generator is the identity")
+        # Only in a tiny modular group is a draw likely to give zero, which is dropped, or one.
+        # A commitment under such a generator binds nothing.
+        if group.coordinates == 1 and (drawn > count or _has_one(group, h)):
+            raise InputError("the group is too small: an independent generator is zero or one")
         return h
 
     def _query(self, bits: int, *parts: bytes) -> bytes:
@@ -77,6 +77,6 @@ class Oracle:
         return rows.draw(self._hash, digest.digest(), 0, 1, bits)[::-1]
 
 
-def _has_zero_or_one(numbers: bytes, size: int) -> bool:
-    trivial = {number.to_bytes(size, "little") for number in (0, 1)}
-    return any(numbers[start : start + size] in trivial for start in range(0, len(numbers), size))
+def _has_one(group: FieldGroup, elements: Elements) -> bool:
+    data, one = group.to_coordinates(elements), group.to_coordinates(group.identity)
+    return any(data.startswith(one, start) for start in range(0, len(data), len(one)))
