@@ -42,7 +42,7 @@ fn scan<B: Backend>(
     element: B::Limb,
     arrange: impl Fn(B::Limb) -> B::Limb,
 ) {
-    backend.enter(
+    backend.enter_scan(
         #[inline(always)]
         || {
             let len = out.len();
@@ -58,13 +58,16 @@ fn scan<B: Backend>(
 
             for (tile, out) in out.chunks_exact_mut(B::TILE).enumerate() {
                 let mut found = [B::Limb::default(); MAX_TILE];
-                for (position, &mask) in masks.iter().enumerate() {
-                    let limbs = &table[position * len + tile * B::TILE..][..B::TILE];
+                // In this form the bounds are checked once, and the loop is vectorised.
+                for (element, &mask) in table.chunks_exact(len).zip(&*masks) {
+                    let limbs = &element[tile * B::TILE..][..B::TILE];
                     unrolled!(i < B::TILE => {
                         found[i] = backend.or_masked(found[i], arrange(limbs[i]), mask);
                     });
                 }
-                out.copy_from_slice(&found[..B::TILE]);
+                unrolled!(i < B::TILE => {
+                    out[i] = found[i];
+                });
             }
         },
     );

@@ -1,4 +1,4 @@
-//! The eight-lane instructions themselves. No other file under `bignum` has `unsafe` code.
+//! The eight-lane instructions themselves.
 
 use std::arch::x86_64::{
     __m512i, _mm512_add_epi64, _mm512_and_si512, _mm512_madd52hi_epu64, _mm512_madd52lo_epu64,

@@ -74,6 +74,12 @@ pub trait Backend: Copy + Send + Sync + 'static {
     /// when inlined into it, so `work` and all that it calls must be `#[inline(always)]`.
     fn enter(self, work: impl FnOnce());
 
+    /// As `enter`, for work that only reads and masks limbs.
+    #[inline(always)]
+    fn enter_scan(self, work: impl FnOnce()) {
+        self.enter(work);
+    }
+
     fn zero(self) -> Self::Sum;
     fn add(self, a: Self::Sum, b: Self::Sum) -> Self::Sum;
     /// `sum + a·b`

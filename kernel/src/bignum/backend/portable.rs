@@ -44,6 +44,23 @@ impl Backend for Portable {
         work();
     }
 
+    /// Left to x86-64's baseline, the scan of a table takes a third as long as a product. The
+    /// same code is three times as fast where the compiler may use AVX2.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn enter_scan(self, work: impl FnOnce()) {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2(work: impl FnOnce()) {
+            work();
+        }
+        if is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has AVX2.
+            unsafe { with_avx2(work) }
+        } else {
+            work();
+        }
+    }
+
     #[inline(always)]
     fn zero(self) -> u128 {
         0
