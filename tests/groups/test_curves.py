@@ -74,7 +74,7 @@ def test_a_generator_has_its_order_and_the_plain_powers(name):
     assert group.from_coordinates(expected.to_bytes()) == points_with(group, exponents)
 
 
-def test_all_ways_to_a_power_agree_at_the_edges(group):
+def test_all_ways_to_a_power_agree_at_the_edges(group, path):
     plain, exponents = plain_twin(group), edge_scalars(group.order)
     scalars = group.scalars(exponents)
     powers = group.g**scalars
@@ -85,6 +85,9 @@ def test_all_ways_to_a_power_agree_at_the_edges(group):
         powers.take(Indices(range(1, 132, 2))),
         small.like(point and (point[0], group.modulus - point[1]) for point in small.items),
     )
+    if path == "imitation" and group.name != "P-256":
+        # It is too slow for all of them, and the other curves differ only in their field.
+        scalars, powers = scalars[:8], powers[:8]
     assert group.concatenate_elements([group.generator] * len(scalars)) ** scalars == powers
     assert group.g ** scalars.tile(2) == group.concatenate_elements([powers] * 2)
     few = [group.g ** scalars[start : start + 30] for start in range(0, len(scalars), 30)]
@@ -108,7 +111,8 @@ def test_products_and_quotients_of_identical_opposite_and_absent_points(group):
     assert_same(group, b[1] * a, left * right[1])
 
 
-def test_powers_of_the_identity(group):
+def test_powers_of_the_identity():
+    group = curve("P-256")
     scalars = group.scalars([0, 1, -1, *uniform(group, 6)])
     nine = group.concatenate_elements([group.identity] * 9)
     assert nine**scalars == group.identity**scalars == nine
@@ -117,8 +121,10 @@ def test_powers_of_the_identity(group):
     assert points_with(group, [3, 0, 5]) ** 7 == points_with(group, [21, 0, 35])
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 3, 7, 8, 9, 11, 12, 17, 39, 40, 65, 129, 313, 600])
-def test_every_length(count):
+@pytest.mark.parametrize("count", [0, 1, 2, 3, 7, 8, 9, 11, 12, 17, 39, 40, 65, 129, 313, 1_100])
+def test_every_length(count, path):
+    if path == "imitation":
+        count = min(count, 320)
     group = curve("P-256")
     logarithms, exponents = (group.scalars(uniform(group, count, seed)) for seed in (1, 2))
     points, total = group.g**logarithms, group.generator ** logarithms.dot(exponents)

@@ -7,7 +7,7 @@ pub(crate) mod backend;
 mod batch;
 mod buckets;
 mod fixed_base;
-mod jacobi;
+pub(crate) mod jacobi;
 mod lookup;
 mod montgomery;
 mod naturals;

@@ -21,8 +21,12 @@ impl<F: Field> Roots<F> {
         let s = s.expect("a prime is above one");
         let mut units = Vec::new();
         if s > 1 {
-            let other = (2..).find(|&number| !prime.vartime_is_square(&[number]));
-            let other = constant(f, &[other.expect("half of all numbers are no squares")]);
+            let mut other = vec![0; curve.words];
+            other[0] = 2;
+            while prime.vartime_is_square(&other) {
+                other[0] += 1;
+            }
+            let other = constant(f, &other);
             units = power(f, &[other], &prime.words, s);
             for last in 0..s - 1 {
                 units.push(f.square(&units[last]));

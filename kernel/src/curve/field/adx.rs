@@ -198,9 +198,8 @@ fn lookup(table: &[Pair<Number<4>>], position: u64) -> Pair<Number<4>> {
         // SAFETY: both types are 64 bytes of which any value is valid.
         let entry = unsafe { transmute::<Pair<Number<4>>, [__m256i; 2]>(entry) };
         let wanted = _mm256_cmpeq_epi64(index, position);
-        for (found, half) in found.iter_mut().zip(entry) {
-            *found = _mm256_or_si256(*found, _mm256_and_si256(half, wanted));
-        }
+        found[0] = _mm256_or_si256(found[0], _mm256_and_si256(entry[0], wanted));
+        found[1] = _mm256_or_si256(found[1], _mm256_and_si256(entry[1], wanted));
         index = _mm256_add_epi64(index, _mm256_set1_epi64x(1));
     }
     // SAFETY: as above.

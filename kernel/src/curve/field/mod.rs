@@ -2,6 +2,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod adx;
+mod inverse;
 mod lanes;
 mod plain;
 mod portable;

@@ -63,20 +63,27 @@ pub trait Multiplier<const N: usize>: Send + Sync + 'static {
     }
 }
 
-/// As `bignum`'s mask, but without a trip through memory where that can be had.
+/// Hides a word from the optimiser, which might turn a mask back into a branch. Where it can, it
+/// spares `black_box`'s trip through memory.
 #[inline(always)]
-fn mask(bit: u64) -> u64 {
+pub fn opaque(word: u64) -> u64 {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     {
-        let mut mask = bit.wrapping_neg();
+        let mut word = word;
         // SAFETY: the template is a comment.
         unsafe {
-            std::arch::asm!("/* {} */", inout(reg) mask, options(pure, nomem, nostack, preserves_flags));
+            std::arch::asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
         }
-        mask
+        word
     }
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    crate::bignum::secret::mask(bit)
+    std::hint::black_box(word)
+}
+
+/// All ones for 1 and zero for 0.
+#[inline(always)]
+fn mask(bit: u64) -> u64 {
+    opaque(bit.wrapping_neg())
 }
 
 /// `step` on each pair of words, with its carry handed on.

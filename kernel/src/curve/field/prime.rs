@@ -1,8 +1,9 @@
 //! A prime, and the operations on plain numbers modulo it that every field shares.
 
-use crypto_bigint::{JacobiSymbol, Odd, U256, U384, U576, Uint};
+use crypto_bigint::{JacobiSymbol, Odd, U576};
 
-use crate::bignum::words;
+use super::inverse::invert;
+use crate::bignum::{jacobi, words};
 
 /// The words of a number in the largest size class.
 pub const MAX_WORDS: usize = 9;
@@ -16,17 +17,6 @@ pub struct Prime {
     /// 4, 6 or 9 of them: the size class.
     pub words: Vec<u64>,
     pub bits: usize,
-}
-
-/// `$function::<limbs>(...)` for the size class of `$prime`.
-macro_rules! in_class {
-    ($prime:expr, $function:ident($($argument:expr),*)) => {
-        match $prime.words.len() {
-            4 => $function::<{ U256::LIMBS }>($($argument),*),
-            6 => $function::<{ U384::LIMBS }>($($argument),*),
-            _ => $function::<{ U576::LIMBS }>($($argument),*),
-        }
-    };
 }
 
 impl Prime {
@@ -74,12 +64,20 @@ impl Prime {
 
     /// The inverse in constant time, or zero for zero.
     pub fn invert(&self, out: &mut [u64], a: &[u64]) {
-        in_class!(self, invert(out, a, &self.words));
+        let invert = match self.words.len() {
+            4 => invert::<5>,
+            6 => invert::<7>,
+            _ => invert::<10>,
+        };
+        invert(out, a, &self.words, self.montgomery_factor());
     }
 
-    /// Whether `a` is a square other than zero.
+    /// Whether `a`, of as many words as the prime, is a square other than zero.
     pub fn vartime_is_square(&self, a: &[u64]) -> bool {
-        in_class!(self, vartime_is_square(a, &self.words))
+        jacobi::vartime_is_one(a, &self.words).unwrap_or_else(|| {
+            let prime = Odd::new(uint(&self.words)).expect("the prime is odd");
+            matches!(uint(a).jacobi_symbol_vartime(&prime), JacobiSymbol::One)
+        })
     }
 }
 
@@ -93,22 +91,8 @@ pub fn subtract(out: &mut [u64], a: &[u64], b: &[u64]) {
     }
 }
 
-fn uint<const LIMBS: usize>(number: &[u64]) -> Uint<LIMBS> {
-    let bytes = &mut [0; 8 * MAX_WORDS][..Uint::<LIMBS>::BYTES];
-    words::write_bytes(bytes, number);
-    Uint::from_le_slice(bytes)
-}
-
-fn odd<const LIMBS: usize>(prime: &[u64]) -> Odd<Uint<LIMBS>> {
-    Odd::new(uint(prime)).expect("the prime is odd")
-}
-
-fn invert<const LIMBS: usize>(out: &mut [u64], a: &[u64], prime: &[u64]) {
-    let inverse = uint::<LIMBS>(a).invert_odd_mod(&odd(prime));
-    words::read_bytes(out, &inverse.unwrap_or(Uint::ZERO).to_le_bytes());
-}
-
-fn vartime_is_square<const LIMBS: usize>(a: &[u64], prime: &[u64]) -> bool {
-    let symbol = uint::<LIMBS>(a).jacobi_symbol_vartime(&odd::<LIMBS>(prime));
-    matches!(symbol, JacobiSymbol::One)
+fn uint(number: &[u64]) -> U576 {
+    let mut bytes = [0; U576::BYTES];
+    words::write_bytes(&mut bytes, number);
+    U576::from_le_slice(&bytes)
 }
