@@ -1,12 +1,13 @@
 """A whole mix on this machine, with a process for each party."""
 
+import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from selftrust.apps.message_file import read_messages
+from selftrust.apps.message_file import blank_ending, read_messages
 from selftrust.apps.mix import outputs
 from selftrust.apps.mix.checks import check_memory, check_new_key, present_members
 from selftrust.apps.mix.group_choice import choose_group
@@ -77,6 +78,8 @@ def run_mix(
             f"--precompute {precompute} is too few: {file} has {len(messages):,} messages"
         )
     check_memory(chosen, precompute or len(messages), width * key_width, len(members))
+    if warning := blank_ending(file, messages):
+        print(warning, file=sys.stderr)
     order = Order(
         group=describe(chosen),
         threshold=threshold,

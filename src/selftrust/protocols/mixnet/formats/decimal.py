@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from gmpy2 import mpz
 
@@ -72,7 +73,7 @@ def plaintext_tree(group: FieldGroup, row: object) -> bytes:
 
 
 def ciphertext_tree(group: FieldGroup, row: object) -> bytes:
-    parts = row if isinstance(row, list) else [row]
+    parts: list[Any] = row if isinstance(row, list) else [row]
     if not all(isinstance(part, dict) for part in parts):
         raise InputError('a ciphertext is {"alpha": ..., "beta": ...}, or a list of those')
     halves = (
