@@ -151,6 +151,7 @@ FAULTS = [
     (JSON, line(3, lambda _: b'{"alpha":%b}' % (b"9" * 10**6)), "line 3: alpha is not a decimal"),
     (JSON, line(4, lambda _: b'{"alpha":"0","beta":"1"}'), "line 4: the row is not in"),
     (JSON, line(5, lambda x: b"[%b,%b]" % (x, x)), "line 5: the row has width 2, but the first"),
+    (JSON, lambda x: b"[%b]" % b",\n".join(x.split()), "a list spans several lines"),
     (JSON, line(5, lambda _: b"[]"), "line 5: the row is empty"),
     (JSON, line(5, lambda _: b'"7"'), "line 5: a ciphertext is"),
     ("p256-mix/plaintexts.native", bytes, "it holds no group elements"),

@@ -137,6 +137,12 @@ def _values(
                 f"{name}: the json format is only for modular groups with key width 1, and the "
                 f"key has width {key.key_width} in {key.group.name}"
             )
+        # Read as one wide row, a list of everybody's ciphertexts would not be shuffled at all.
+        if halves == 2 and re.match(r"\s*\[[^\]\n]*\n", text):
+            raise InputError(
+                f"{name}: a list spans several lines, but in the json format a list is one wide "
+                "row; write each row on a line of its own, with no list around them"
+            )
         to_tree = decimal.ciphertext_tree if halves == 2 else decimal.plaintext_tree
         return trees.json_values(name, text), partial(to_tree, key.group)
     if halves == 1 and text:
