@@ -85,7 +85,7 @@ class KeyHolder(Party):
         at_fault = [party for party in fault.parties if party != self.number]
         threshold = self.key.parameters.threshold
         if len(self.members) - max(len(at_fault), 1) < threshold:
-            return f"The key takes {threshold} parties, and too few are left to go on without them."
+            return f"The threshold is {threshold}, so too few are left to go on with --without."
         if not at_fault:
             return (
                 "The others can run this again, with the number of the party at fault in --without."
