@@ -136,6 +136,7 @@ def test_the_order_changes():
         (MESSAGES, ["--precompute", 10**13], "GiB"),
         (MESSAGES, ["--group", "ristretto255"], "Verificatum's format"),
         (MESSAGES, ["--group", "P-265"], "P-256"),
+        (MESSAGES, ["--group", "dh.pem"], "cannot read dh.pem"),
         (MESSAGES, ["--group", "modp1536"], "--allow-weak"),
         (MESSAGES, ["--security", 0], "--security"),
         (MESSAGES, ["--out", "messages.txt"], "is not a folder"),

@@ -18,7 +18,8 @@ def choose_group(choice: str) -> FieldGroup:
     try:
         group = get_group(choice)
     except UsageError:
-        if os.path.lexists(choice) or (os.sep in choice and not _is_group_text(choice)):
+        looks_like_file = (os.sep in choice or "." in choice) and not _is_group_text(choice)
+        if looks_like_file or os.path.lexists(choice):
             text = read_text(choice)
             with located(choice):
                 return _parse_group(text)
