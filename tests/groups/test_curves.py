@@ -121,7 +121,7 @@ def test_powers_of_the_identity():
     assert points_with(group, [3, 0, 5]) ** 7 == points_with(group, [21, 0, 35])
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 3, 7, 8, 9, 11, 12, 17, 39, 40, 65, 129, 313, 1_100])
+@pytest.mark.parametrize("count", [0, 1, 2, 3, 7, 8, 9, 16, 17, 39, 40, 65, 129, 313, 1_100])
 def test_every_length(count, path):
     if path == "imitation":
         count = min(count, 320)

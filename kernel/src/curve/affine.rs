@@ -39,7 +39,11 @@ impl<'a, F: Field> Adder<'a, F> {
         let possible = divide(curve, slopes);
         if possible {
             intersect(f, slopes, sums, terms);
-            sums.copy_from_slice(slopes);
+            entered!(f, {
+                for (p, line) in sums.iter_mut().zip(&*slopes) {
+                    *p = sum_on(f, line, p);
+                }
+            });
         }
         possible
     }
@@ -69,7 +73,7 @@ impl<'a, F: Field> Adder<'a, F> {
         intersect(f, slopes, sums, terms);
         entered!(f, {
             for (i, (p, q)) in sums.iter_mut().zip(terms).enumerate() {
-                let sum = curve.select(vertical[i], &Pair::default(), &slopes[i]);
+                let sum = curve.select(vertical[i], &Pair::default(), &sum_on(f, &slopes[i], p));
                 let sum = curve.select(f.is_zero(&q.y), p, &sum);
                 *p = curve.select(f.is_zero(&p.y), q, &sum);
             }
@@ -108,15 +112,19 @@ pub fn divide<F: Field>(curve: &Equation<F>, fractions: &mut [Affine<F>]) -> boo
     })
 }
 
-/// Replaces the slope of each line through p and q, which is in y, with p + q.
+/// Beside the slope of each line through p and q, which is in y, puts the x of p + q.
 #[inline(never)]
 fn intersect<F: Field>(f: &F, lines: &mut [Affine<F>], p: &[Affine<F>], q: &[Affine<F>]) {
     entered!(f, {
         for ((line, p), q) in lines.iter_mut().zip(p).zip(q) {
             line.x = f.sub(&f.sub(&f.square(&line.y), &p.x), &q.x);
         }
-        for (line, p) in lines.iter_mut().zip(p) {
-            line.y = f.sub(&f.mul(&line.y, &f.sub(&p.x, &line.x)), &p.y);
-        }
     });
+}
+
+/// The sum of p and another point, from their line as `intersect` leaves it.
+#[inline(always)]
+fn sum_on<F: Field>(f: &F, line: &Affine<F>, p: &Affine<F>) -> Affine<F> {
+    let y = f.sub(&f.mul(&line.y, &f.sub(&p.x, &line.x)), &p.y);
+    Pair { x: line.x, y }
 }

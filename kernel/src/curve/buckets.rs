@@ -57,11 +57,15 @@ struct Filled<F: Field> {
     sums: Vec<Point<F>>,
 }
 
+/// The positions of two points, and of their sum.
+type Addition = [u32; 3];
+
 struct Sorter<'a, F: Field> {
     adder: Adder<'a, F>,
     left: Buffer<Affine<F>>,
     right: Buffer<Affine<F>>,
-    sorted: Vec<Point<F>>,
+    /// What is left of each bucket after the first round, one bucket after another.
+    partial: Vec<Point<F>>,
     /// Once two points have had the same x, any sum may be the identity.
     careful: bool,
 }
@@ -69,71 +73,82 @@ struct Sorter<'a, F: Field> {
 impl<F: Field> Sorter<'_, F> {
     /// Appends the sums of `terms`, which count their buckets from the start of `at`.
     fn fill(&mut self, out: &mut Filled<F>, points: &[Point<F>], terms: &[Term], at: Range<usize>) {
-        let mut ends = vec![0; at.len() + 1];
+        let mut ends = vec![0_u32; at.len() + 1];
         for term in terms {
             ends[term.bucket as usize + 1] += 1;
         }
-        let mut runs = Vec::new();
         for bucket in 0..at.len() {
             ends[bucket + 1] += ends[bucket];
-            if ends[bucket + 1] > ends[bucket] {
-                out.buckets.push(at.start + bucket);
-                runs.push(ends[bucket]..ends[bucket + 1]);
-            }
         }
-        let len = terms.len().max(self.sorted.len());
-        self.sorted.resize(len, Pair::default());
+        // Only positions are sorted: the points do not fit the cache, and are read once.
+        let mut sorted = vec![0; terms.len()];
         for term in terms {
             let end = &mut ends[term.bucket as usize];
-            self.sorted[*end] = points[term.point as usize];
+            sorted[*end as usize] = term.point;
             *end += 1;
         }
-        self.add_runs(runs.clone());
-        out.sums
-            .extend(runs.iter().map(|run| self.sorted[run.start]));
-    }
+        let (mut runs, mut additions) = (Vec::new(), Vec::with_capacity(terms.len() / 2));
+        let (mut start, mut next) = (0, 0);
+        let room = (terms.len() + at.len()).div_ceil(2).min(terms.len());
+        self.partial
+            .resize(room.max(self.partial.len()), Pair::default());
+        for (bucket, &end) in at.zip(&ends) {
+            let (pairs, odd) = sorted[start as usize..end as usize].as_chunks();
+            if end > start {
+                out.buckets.push(bucket);
+                runs.push(next..next + (end - start).div_ceil(2));
+                additions.extend(pairs.iter().zip(next..).map(|(&[a, b], sum)| [a, b, sum]));
+                (next, start) = (next + (end - start).div_ceil(2), end);
+            }
+            if let &[point] = odd {
+                self.partial[next as usize - 1] = points[point as usize];
+            }
+        }
+        self.add(Some(points), &additions);
 
-    /// Leaves the sum of each run of sorted points at its start.
-    fn add_runs(&mut self, mut runs: Vec<Range<usize>>) {
-        let mut pairs = Vec::new();
-        while !runs.is_empty() {
-            pairs.clear();
-            runs.retain_mut(|run| {
-                let middle = run.start + run.len().div_ceil(2);
-                pairs.extend((run.start..).zip(middle..run.end));
+        let mut open = runs.clone();
+        while !open.is_empty() {
+            additions.clear();
+            open.retain_mut(|run| {
+                let middle = (run.start + run.end).div_ceil(2);
+                additions.extend((run.start..).zip(middle..run.end).map(|(a, b)| [a, b, a]));
                 run.end = middle;
                 run.len() > 1
             });
-            for range in even_ranges(pairs.len(), self.left.len() * F::LANES) {
-                self.add_pairs(&pairs[range]);
-            }
+            self.add(None, &additions);
         }
+        out.sums
+            .extend(runs.iter().map(|run| self.partial[run.start as usize]));
     }
 
-    fn add_pairs(&mut self, pairs: &[(usize, usize)]) {
-        let len = pairs.len().div_ceil(F::LANES);
-        let (left, right) = (&mut self.left[..len], &mut self.right[..len]);
-        for slot in 0..len * F::LANES {
-            let (first, second) = pairs[slot.min(pairs.len() - 1)];
-            let (vector, lane) = (slot / F::LANES, slot % F::LANES);
-            F::set_point(&mut left[vector], lane, &self.sorted[first]);
-            F::set_point(&mut right[vector], lane, &self.sorted[second]);
-        }
-        if self.careful || !self.adder.try_add(left, right) {
-            self.careful = true;
-            self.adder.add(left, right);
-        }
-        for (slot, &(first, _)) in pairs.iter().enumerate() {
-            self.sorted[first] = F::point(&left[slot / F::LANES], slot % F::LANES);
+    /// Adds points of `source`, or else partial sums, into partial sums.
+    fn add(&mut self, source: Option<&[Point<F>]>, additions: &[Addition]) {
+        for range in even_ranges(additions.len(), self.left.len() * F::LANES) {
+            let (len, additions) = (range.len().div_ceil(F::LANES), &additions[range]);
+            let (left, right) = (&mut self.left[..len], &mut self.right[..len]);
+            let source = source.unwrap_or(&self.partial);
+            for slot in 0..len * F::LANES {
+                let [a, b, _] = additions[slot.min(additions.len() - 1)];
+                let (vector, lane) = (slot / F::LANES, slot % F::LANES);
+                F::set_point(&mut left[vector], lane, &source[a as usize]);
+                F::set_point(&mut right[vector], lane, &source[b as usize]);
+            }
+            if self.careful || !self.adder.try_add(left, right) {
+                self.careful = true;
+                self.adder.add(left, right);
+            }
+            for (slot, &[_, _, sum]) in additions.iter().enumerate() {
+                self.partial[sum as usize] = F::point(&left[slot / F::LANES], slot % F::LANES);
+            }
         }
     }
 }
 
 impl<F: Field> Filled<F> {
-    fn new() -> Self {
+    fn new(expected: usize) -> Self {
         Self {
-            buckets: Vec::new(),
-            sums: Vec::new(),
+            buckets: Vec::with_capacity(expected),
+            sums: Vec::with_capacity(expected),
         }
     }
 }
@@ -171,7 +186,7 @@ impl<F: Field> Equation<F> {
             adder: Adder::new(self, most),
             left: zeroed(most),
             right: zeroed(most),
-            sorted: Vec::new(),
+            partial: Vec::new(),
             careful: false,
         };
         let signed = self.with_negatives(points);
@@ -179,7 +194,8 @@ impl<F: Field> Equation<F> {
         let present = Vec::from_iter((0..points.len()).filter(is_present));
 
         // A bucket's number is its window, followed by `width` bits for its weight.
-        let (mut digits, mut terms) = (Filled::new(), Vec::new());
+        let buckets = windows.len() * points.len().min(1 << (width - 1));
+        let (mut digits, mut terms) = (Filled::new(buckets), Vec::new());
         for group in even_ranges(windows.len(), TERMS_AT_ONCE.div_ceil(points.len())) {
             terms.clear();
             for (row, window) in group.clone().enumerate() {
@@ -208,7 +224,7 @@ impl<F: Field> Equation<F> {
                 terms.push(term(position << high | half, index));
             }
         }
-        let mut halves = Filled::new();
+        let mut halves = Filled::new(0);
         sorter.fill(&mut halves, &digits.sums, &terms, 0..positions << high);
 
         terms.clear();
@@ -216,7 +232,7 @@ impl<F: Field> Equation<F> {
             let set = (0..high).filter(|bit| bucket >> bit & 1 == 1);
             terms.extend(set.map(|bit| term((bucket >> high) + bit, index)));
         }
-        let mut bits = Filled::new();
+        let mut bits = Filled::new(positions);
         sorter.fill(&mut bits, &halves.sums, &terms, 0..positions);
 
         let mut sums = zeroed(positions.div_ceil(F::LANES));

@@ -38,6 +38,7 @@ pub struct Equation<F: Field> {
 }
 
 /// The same number in every lane.
+#[inline(never)]
 pub fn constant<F: Field>(f: &F, number: &[u64]) -> F::Number {
     f.load(&[number; MAX_LANES])
 }
@@ -71,6 +72,7 @@ impl<F: Field> Equation<F> {
     }
 
     /// The numbers from `first` on, one a lane, with zeros from `count` on.
+    #[inline(never)]
     pub fn load<'a>(
         &self,
         first: usize,
@@ -85,6 +87,7 @@ impl<F: Field> Equation<F> {
     }
 
     /// Writes the lanes of `a`, at `offset`, into as many of the rows of `out` as there are.
+    #[inline(never)]
     pub fn store(&self, a: &F::Number, out: &mut [u64], width: usize, offset: usize) {
         self.f.store(a, &mut |lane, number| {
             if let Some(row) = out.get_mut(lane * width + offset..(lane + 1) * width) {
@@ -156,6 +159,7 @@ impl<F: Field> Equation<F> {
     }
 
     /// Puts the generator in place of each identity, and says where it did.
+    #[inline(never)]
     pub fn replace_identities(&self, points: &mut [Affine<F>]) -> Vec<F::Mask> {
         let replace = |point: &mut Affine<F>| {
             let absent = self.f.is_zero(&point.y);
@@ -166,6 +170,7 @@ impl<F: Field> Equation<F> {
     }
 
     /// Undoes `replace_identities` in the multiples of those points.
+    #[inline(never)]
     pub fn restore_identities(&self, points: &mut [Affine<F>], absent: &[F::Mask]) {
         for (point, &absent) in points.iter_mut().zip(absent) {
             *point = self.select(absent, &Pair::default(), point);

@@ -100,6 +100,7 @@ impl<F: Field> Equation<F> {
     }
 
     /// The sum of 2^(`width`·i) times term i.
+    #[inline(never)]
     pub fn horner(&self, terms: &[Affine<F>], width: usize, public: bool, out: &mut [u64]) {
         let mut sum = Jacobian::<F>::default();
         for (index, term) in terms.iter().rev().enumerate() {

@@ -16,6 +16,9 @@ use crate::pool;
 
 pub type Words = Zeroizing<Vec<u64>>;
 
+/// Fills its rows of a result, for a range of items.
+type Work<'a> = dyn Fn(Range<usize>, &mut [u64]) + Sync + 'a;
+
 /// What an item of a vector costs, for dividing the work.
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -39,7 +42,7 @@ const SECRET_TERM: Cost = cost(7_000, 64, 16_384);
 /// From this many powers of one base on, its table pays.
 pub const TABLE_USES: usize = 5;
 /// For fewer terms than this, buckets are slower than the constant-time method.
-const FEWEST_FOR_BUCKETS: usize = 12;
+const FEWEST_FOR_BUCKETS: usize = 17;
 /// Buckets gain little from more terms than this at once.
 const MOST_FOR_BUCKETS: usize = 65_536;
 /// Eight lanes take about as long for one vector as one lane for so many numbers.
@@ -115,14 +118,7 @@ impl Arithmetic {
     }
 
     /// A row of `width` words for each of `len` items, from `work` on ranges of them.
-    pub fn map(
-        &self,
-        py: Python<'_>,
-        len: usize,
-        width: usize,
-        cost: Cost,
-        work: &(dyn Fn(Range<usize>, &mut [u64]) + Sync),
-    ) -> Words {
+    pub fn map(&self, py: Python<'_>, len: usize, width: usize, cost: Cost, work: &Work) -> Words {
         let (pieces, nanos) = (
             Self::pieces(len, cost.piece),
             len.saturating_mul(cost.nanos),
@@ -135,17 +131,18 @@ impl Arithmetic {
     fn reduce(
         &self,
         py: Python<'_>,
+        engine: &dyn Engine,
         len: usize,
         cost: Cost,
-        work: &(dyn Fn(&dyn Engine, Range<usize>, &mut [u64]) + Sync),
+        work: &Work,
     ) -> Words {
-        let (engine, width) = (&**self.engine(len), self.width());
+        let size = engine.lanes() * self.width();
         let (pieces, nanos) = (
             Self::pieces(len, cost.piece),
             len.saturating_mul(cost.nanos),
         );
-        let work = |range: &Range<usize>, out: &mut [u64]| work(engine, range.clone(), out);
-        self.total(&self.run(py, &pieces, nanos, &|_| engine.lanes() * width, &work))
+        let work = |range: &Range<usize>, out: &mut [u64]| work(range.clone(), out);
+        self.total(&self.run(py, &pieces, nanos, &|_| size, &work))
     }
 
     /// The sum of a few points.
@@ -167,7 +164,8 @@ impl Arithmetic {
     }
 
     pub fn sum(&self, py: Python<'_>, points: Rows) -> Words {
-        self.reduce(py, points.len(), ADDITION, &|engine, range, out| {
+        let engine = &**self.engine(points.len());
+        self.reduce(py, engine, points.len(), ADDITION, &|range, out| {
             engine.sum(points.part(range), out);
         })
     }
@@ -204,7 +202,8 @@ impl Arithmetic {
     }
 
     pub fn multi_power(&self, py: Python<'_>, points: Rows, scalars: Rows) -> Words {
-        self.reduce(py, points.len(), SECRET_TERM, &|engine, range, out| {
+        let engine = &**self.engine(points.len());
+        self.reduce(py, engine, points.len(), SECRET_TERM, &|range, out| {
             engine.multi_power(points.part(range.clone()), scalars.part(range), out);
         })
     }

@@ -4,6 +4,7 @@
 //! final subtraction. Each operation enters the instruction set by itself.
 
 use std::array::from_fn;
+use std::hint::black_box;
 
 use super::portable::Words;
 use super::{Affine, Field, MAX_WORDS, NEGATIVE, Prime};
@@ -110,10 +111,12 @@ impl<I: Instructions, const L: usize> Lanes<I, L> {
         self.cpu.shift_signed(self.cpu.sub(a, self.cpu.splat(1)))
     }
 
+    /// Were the digits known to be small, their masks might become masked loads, which a processor
+    /// is free to skip.
     #[inline(always)]
     fn widen(digits: &[u8]) -> I::Vector {
         let digits = &digits[..8];
-        Limb::from_fn(|lane| digits[lane].into())
+        black_box(Limb::from_fn(|lane| digits[lane].into()))
     }
 }
 
@@ -134,10 +137,12 @@ impl<I: Instructions, const L: usize> Field for Lanes<I, L> {
         &self.prime
     }
 
+    #[inline(never)]
     fn load(&self, numbers: &[&[u64]]) -> Self::Number {
         self.mul(&split(numbers), &self.r_squared)
     }
 
+    #[inline(never)]
     fn store(&self, a: &Self::Number, take: &mut dyn FnMut(usize, &[u64])) {
         let (zero, mut one) = (Words::default(), Self::Number::default());
         one.0[0] = Limb::from_fn(|_| 1);

@@ -19,7 +19,7 @@ pub use prime::{MAX_WORDS, Prime, subtract};
 
 /// A point, with (0, 0) for the identity. No other point of a curve of odd order has y = 0.
 #[derive(Clone, Copy, Default)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Pair<T> {
     pub x: T,
     pub y: T,

@@ -167,11 +167,13 @@ impl<M: Multiplier<N>, const N: usize> Field for Portable<M, N> {
         &self.prime
     }
 
+    #[inline(never)]
     fn load(&self, numbers: &[&[u64]]) -> Number<N> {
         let number = Words(from_fn(|index| words::at(numbers[0], index)));
         self.mul(&number, &Words(self.r_squared))
     }
 
+    #[inline(never)]
     fn store(&self, a: &Number<N>, take: &mut dyn FnMut(usize, &[u64])) {
         let one = Words(from_fn(|index| u64::from(index == 0)));
         take(0, &self.mul(a, &one).0);
