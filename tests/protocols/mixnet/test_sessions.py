@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from selftrust import InputError, SetupMismatch, UsageError
+from selftrust import InputError, PeerLost, SetupMismatch, UsageError
 from selftrust.protocols import mixnet
 from selftrust.protocols.mixnet import decrypt, generate_key, mix, precompute, shuffle, transfer
 from selftrust.runtime import Channel
@@ -241,3 +241,21 @@ def test_arguments_of_the_wrong_kind():
         using(keys, precompute, 0)
     with pytest.raises(UsageError, match=r"rt\.channel"):
         together([1], lambda *_: generate_key("mix", threshold=1))
+
+
+def test_a_party_that_catches_its_own_error_midway_cannot_go_on_and_blame_a_peer():
+    async def main(channel, party):
+        def progress(task, done):
+            if party == 1:
+                raise BrokenPipeError
+
+        try:
+            return await mixnet.decrypt(channel, keys[party], records[party], progress=progress)
+        except BrokenPipeError:
+            return await mixnet.decrypt(channel, keys[party], records[party])
+
+    keys = make_keys(2)
+    records = using(keys, mixnet.shuffle, encrypted(keys))
+    outcomes = attempt(keys, main)
+    assert isinstance(outcomes[1], BrokenPipeError)
+    assert isinstance(outcomes[2], PeerLost)

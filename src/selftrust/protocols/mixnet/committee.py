@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any, TypeAlias, TypeVar
 
+from twisted.internet.defer import CancelledError
+
 from selftrust.errors import (
     CheatingDetected,
     InputError,
@@ -126,9 +128,9 @@ class Committee:
         """
         try:
             yield
-        except SelftrustError as error:
-            if self._midway and not isinstance(error, SetupMismatch):
-                with suppress(SelftrustError):
+        except Exception as error:
+            if self._midway and not isinstance(error, SetupMismatch | CancelledError):
+                with suppress(Exception):
                     await self.channel.abort(error)
             raise
 
