@@ -1,14 +1,19 @@
 import hashlib
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 
 from selftrust.groups import get_group
+from selftrust.groups.modular import ModularGroup
+from selftrust.protocols.mixnet import PublicKey, dump_plaintexts
+from selftrust.protocols.mixnet.formats.decimal import digits
 from selftrust.protocols.mixnet.messages import encode_messages
+from selftrust.protocols.mixnet.setting import Setting
 from tests.net.commands import invoke
-from tests.protocols.mixnet.records import Dealer, copy_of, sample
+from tests.protocols.mixnet.records import SAMPLES, Dealer, copy_of, sample, small_group
 
 LINES = "\ufeffmarked\nsmørrebrød\n\nlast\n"
 
@@ -99,11 +104,59 @@ def test_the_published_messages_must_be_the_proved_ones(text, problem, tmp_path)
 def test_messages_beside_a_shuffling_are_not_proved(tmp_path):
     folder = copy_of("p256-shuffle-w3", tmp_path)
     (folder / "nizkp/Plaintexts.bt").touch()
-    assert "does not prove nizkp/Plaintexts.bt" in invoke("verify", folder).stderr
+    (folder / "plaintexts.raw").touch()
+    warnings = invoke("verify", folder).stderr
+    assert "does not prove nizkp/Plaintexts.bt" in warnings
+    assert "does not prove plaintexts.raw" in warnings
     (folder / "plaintexts.txt").write_text("yes\n")
     result = invoke("verify", folder)
     assert result.exit_code == 1
     assert "plaintexts.txt: nothing proves it" in result.stderr
+
+
+@pytest.mark.parametrize("format", ["raw", "json", "jsondecode", "seqjson", "seqhex"])
+def test_the_plaintexts_in_another_format_must_be_the_proved_ones_too(format, tmp_path):
+    dealer = Dealer.of(small_group(160, 152))
+    key, path = dealer.setting.key, tmp_path / f"plaintexts.{format}"
+    proved, other = (encode_messages(key, ["yes", last]) for last in ("no", "yes"))
+    dealer.decrypt(key.encrypt(proved)).save(tmp_path)
+    right = dump_plaintexts(proved, format)
+    edited = right if format == "raw" else right.decode().replace("\n", "\r\n").encode("utf-16")
+    for data, status in [(right, 0), (edited, 0), (dump_plaintexts(other, format), 1)]:
+        path.write_bytes(data)
+        result = invoke("verify", tmp_path, "--allow-weak")
+        assert result.exit_code == status
+    assert f"checking the messages: {path.name}: " in result.stderr
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_the_files_that_verificatum_wrote_beside_a_record_agree_with_it(name):
+    result = invoke("verify", sample(name))
+    assert (result.exit_code, result.stderr) == (0, "")
+
+
+def test_another_message_encoding_shows_though_the_keys_digest_is_the_same(tmp_path):
+    group = small_group(160, 152)
+    other = ModularGroup(group.modulus, group.order, int(digits(group, group.generator)[0]), 0)
+    facts = []
+    for each in (group, other):
+        secret, folder = each.scalars([7]), tmp_path / str(each.encoding)
+        parameters = Dealer.of(each, threshold=1).setting.parameters
+        dealer = Dealer(Setting(parameters, PublicKey(each, each.g**secret), 1), [secret])
+        dealer.mix().save(folder)
+        facts.append(json.loads(invoke("verify", folder, "--json", "--allow-weak").stdout))
+    assert facts[0]["key_sha256"] == facts[1]["key_sha256"]
+    assert facts[1]["group"] == facts[0]["group"] + " with encoding 0"
+
+
+@pytest.mark.parametrize("file", ["protInfo.xml", "nizkp/FullPublicKey.bt"])
+def test_a_record_that_stands_for_its_key_is_read_from_regular_files_only(file, tmp_path):
+    folder = copy_of("p256-decrypt", tmp_path)
+    (folder / file).unlink()
+    # A pipe would do too, but whoever opens that waits for ever.
+    (folder / file).symlink_to(os.devnull)
+    result = invoke("verify", sample("p256-decrypt"), "--public-key", folder)
+    assert f"{folder / file}: it is not a regular file" in result.stderr
 
 
 def test_verifying_imports_no_network_code():

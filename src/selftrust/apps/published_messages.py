@@ -1,49 +1,67 @@
-"""The plaintexts.txt beside a record. People read it in place of the proved plaintexts."""
+"""The plaintexts.* files beside a record. People read them in place of the proved plaintexts."""
 
 import codecs
 import re
 from itertools import zip_longest
 
-from selftrust.apps.message_file import messages_text
-from selftrust.errors import VerificationError
+from selftrust.errors import UsageError, VerificationError
+from selftrust.protocols.mixnet.elgamal import Plaintexts
 from selftrust.protocols.mixnet.folder import Folder
-from selftrust.protocols.mixnet.messages import decode_messages
+from selftrust.protocols.mixnet.formats import FORMATS, dump_plaintexts
 from selftrust.protocols.mixnet.record import Record
 from selftrust.protocols.mixnet.verifier_steps import step
 
 NAME = "plaintexts.txt"
+OTHERS = {f"plaintexts.{format}": format for format in FORMATS if format != "native"}
+"""What `mix decrypt --format` may write beside it."""
 
 
 def check_messages(folder: Folder, record: Record) -> bool:
-    """Whether the folder has the file. Only its line ends and encoding may have been changed."""
-    if not folder.has(NAME):
-        return False
+    """Whether the folder has plaintexts.txt. Only a text's line ends and encoding may differ."""
+    plaintexts, published = record.plaintexts, folder.has(NAME)
     with step("checking the messages"):
-        if record.plaintexts is None:
-            raise VerificationError(f"{NAME}: nothing proves it, as the record has no decryption")
-        proved = messages_text(decode_messages(record.plaintexts))
-        # UTF-16 with CRLF takes four bytes for an empty line.
-        data = folder.read(NAME, 4 * len(proved) + 1024)
-        expected, found = _lines(proved.decode()), _lines(_decode(data))
-        # The first message may itself start with the mark's character.
-        if found[:1] == ["\ufeff" + expected[0]]:
-            found[0] = expected[0]
-        for number, (line, message) in enumerate(zip_longest(found, expected), 1):
-            if line is None or message is None:
+        if plaintexts is None:
+            if published:
                 raise VerificationError(
-                    f"{NAME}: it has {len(found):,} lines, but there are {len(expected):,} rows"
+                    f"{NAME}: nothing proves it, as the record has no decryption"
                 )
-            if line != message:
-                raise VerificationError(f"{NAME}: line {number:,} is not the proved message")
-    return True
+            return False
+        for name, format in {NAME: "native", **OTHERS}.items():
+            if folder.has(name):
+                _compare(folder, name, format, plaintexts)
+    return published
 
 
-def _decode(data: bytes) -> str:
+def _compare(folder: Folder, name: str, format: str, plaintexts: Plaintexts) -> None:
+    try:
+        proved = dump_plaintexts(plaintexts, format)
+    except UsageError as error:
+        raise VerificationError(f"{name}: nothing proves it, as {error}") from None
+    if format == "raw":
+        if folder.read(name, len(proved)) != proved:
+            raise VerificationError(f"{name}: it is not the proved list of plaintexts")
+        return
+    # UTF-16 with CRLF takes four bytes for an empty line.
+    data = folder.read(name, 4 * len(proved) + 1024)
+    expected, found = _lines(proved.decode()), _lines(_decode(name, data))
+    # The first message may itself start with the mark's character.
+    if found[:1] == ["\ufeff" + expected[0]]:
+        found[0] = expected[0]
+    for number, (line, message) in enumerate(zip_longest(found, expected), 1):
+        if line is None or message is None:
+            raise VerificationError(
+                f"{name}: it has {len(found):,} lines, but there are {len(plaintexts):,} rows"
+            )
+        if line != message:
+            raise VerificationError(f"{name}: line {number:,} is not the proved message")
+
+
+def _decode(name: str, data: bytes) -> str:
     marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
     try:
         return data.decode(marks.get(data[:2], "utf-8"))
     except UnicodeDecodeError:
-        raise VerificationError(f"{NAME}: it is not text in UTF-8") from None
+        raise VerificationError(f"{name}: it is not text in UTF-8") from None
 
 
 def _lines(text: str) -> list[str]:

@@ -36,11 +36,11 @@ def command(
 ) -> None:
     """Check the record of a mix, a shuffle or a decryption, and print what it proves.
 
-    DIR holds protInfo.xml and nizkp/, as selftrust or Verificatum wrote them. A plaintexts.txt
-    there is checked too. The exit status is 0 for a valid record, 1 for one that is wrong or is
-    not the one demanded, and 2 if there is no record.
+    DIR holds protInfo.xml and nizkp/, as selftrust or Verificatum wrote them. The files of
+    plaintexts that selftrust writes beside them are checked too. The exit status is 0 for a valid
+    record, 1 for one that is wrong or is not the one demanded, and 2 if there is no record.
     """
-    from selftrust.apps.published_messages import check_messages
+    from selftrust.apps.published_messages import OTHERS, check_messages
     from selftrust.protocols.mixnet.folder import Folder
     from selftrust.protocols.mixnet.formats import load_ciphertexts, load_public_key
     from selftrust.protocols.mixnet.verifier import verify
@@ -57,8 +57,9 @@ def command(
     facts["messages_checked"] = check_messages(files, record)
     for weakness in facts["weaknesses"]:
         click.echo(f"Warning: {weakness}, so a false proof may pass.", err=True)
-    if record.plaintexts is None and files.has(layout.PLAINTEXTS):
-        click.echo(f"Warning: a shuffling record does not prove {layout.PLAINTEXTS}.", err=True)
+    if record.plaintexts is None:
+        for name in filter(files.has, [layout.PLAINTEXTS, *OTHERS]):
+            click.echo(f"Warning: a shuffling record does not prove {name}.", err=True)
     document = {"format": "selftrust-verification", "version": 1, **facts}
     click.echo(json.dumps(document, indent=2) if as_json else _text(facts))
 

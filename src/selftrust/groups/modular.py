@@ -107,12 +107,13 @@ class ModularGroup(FieldGroup):
         """A name in `NAMES` only if `named_group` gives an equal group."""
         modulus, order, generator, encoding = self._constants
         name = modular_names.name_of(modulus, order)
-        if name and generator == modular_names.generator(name):
-            usual = choose_encoding(None, modulus, order, generator).number
-            return name if encoding == usual else f"{name} with encoding {encoding}"
-        if modulus == 2 * order + 1:
-            return f"a {modulus.bit_length()}-bit safe-prime group"
-        return f"a {order.bit_length()}-bit subgroup modulo a {modulus.bit_length()}-bit prime"
+        if not name or generator != modular_names.generator(name):
+            name = f"a {order.bit_length()}-bit subgroup modulo a {modulus.bit_length()}-bit prime"
+            if modulus == 2 * order + 1:
+                name = f"a {modulus.bit_length()}-bit safe-prime group"
+        # Under another encoding the same elements are other messages, and only the name shows it.
+        usual = choose_encoding(None, modulus, order, generator).number
+        return name if encoding == usual else f"{name} with encoding {encoding}"
 
 
 def safe_prime_group(p: int, generator: int | None = None) -> ModularGroup:

@@ -9,6 +9,7 @@ from selftrust.protocols.mixnet import bytetree, layout
 from selftrust.protocols.mixnet.bytetree import TreeReader
 from selftrust.protocols.mixnet.descriptions import marshal, read_group
 from selftrust.protocols.mixnet.elgamal import PublicKey
+from selftrust.protocols.mixnet.folder import Folder
 from selftrust.protocols.mixnet.formats import decimal, trees
 from selftrust.protocols.mixnet.formats.files import StrPath, decode_text, read_file
 from selftrust.protocols.mixnet.formats.names import check_format, is_raw
@@ -55,9 +56,10 @@ def load_public_key(path: StrPath) -> PublicKey:
 
 
 def _read_record(folder: Path) -> PublicKey:
-    info, key_file = folder / layout.INFO, folder / layout.KEY
-    parameters = parse_info(str(info), read_file(info, LARGEST_INFO))
-    reader = TreeReader(str(key_file), read_file(key_file, _LARGEST_FILE))
+    # A stranger's record may hold a pipe or a device. Errors give the whole path.
+    files, info, key_file = Folder(Path()), str(folder / layout.INFO), str(folder / layout.KEY)
+    parameters = parse_info(info, files.read(info, LARGEST_INFO))
+    reader = files.tree(key_file, _LARGEST_FILE)
     key = PublicKey.read(reader, parameters.group, parameters.key_width)
     reader.end()
     return key
