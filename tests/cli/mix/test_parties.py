@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from selftrust.cli.mix.taking_part import KeyHolder
+from selftrust.errors import CheatingDetected, PeerLost
+from selftrust.launch.faults import Fault
 from selftrust.net import Roster
+from selftrust.options import Options
 from selftrust.protocols.mixnet import KeyShare, Precomputation, precompute, verify
 from tests.cli.mix.rig import Trio, assert_mixed, contents, encrypt, mix, sabotage
 from tests.net.commands import assert_refused
@@ -60,6 +64,15 @@ def test_the_others_go_on_without_a_killed_party(trio, bench):
     assert not list(Path().glob("record*"))
     trio.do(*SHUFFLE, parties=(1, 2))
     assert list(verify("record2").shuffles) == [1, 2]
+
+
+def test_a_silent_party_may_only_be_held_up_by_another(trio):
+    def advice(status):
+        me = KeyHolder(Path("cy"), trio.roster, "vote", Options())
+        return me._advice(Fault(status, "", parties=(2,)))
+
+    assert "may itself be held up by another" in advice(PeerLost.exit_status)
+    assert advice(CheatingDetected.exit_status) == "The others can run this again with --without 2."
 
 
 def test_a_cheater_is_named(trio, bench):

@@ -10,7 +10,7 @@ from selftrust.apps.mix.checks import present_members
 from selftrust.apps.mix.step import Step, Summary
 from selftrust.cli.launching import do_job, local_display
 from selftrust.cli.party import unlock_party
-from selftrust.errors import UsageError
+from selftrust.errors import PeerLost, UsageError
 from selftrust.launch.faults import Fault
 from selftrust.launch.job import Job
 from selftrust.launch.observer import Observer
@@ -91,7 +91,11 @@ class KeyHolder(Party):
                 "The others can run this again, with the number of the party at fault in --without."
             )
         without = _listed([*self.options.without, *at_fault])
-        return f"The others can run this again with --without {without}."
+        advice = f"The others can run this again with --without {without}."
+        if fault.status == PeerLost.exit_status and len(self.members) > 2:
+            # A cheater that withholds a message from one peer makes that peer silent to the rest.
+            return f"A party may itself be held up by another, so compare all errors. {advice}"
+        return advice
 
 
 def _listed(parties: Sequence[int]) -> str:
