@@ -199,7 +199,7 @@ def test_a_signal_while_a_run_is_stored_loses_nothing(bench, monkeypatch):
         result = run()
         assert result.exit_code == 5
         assert f"Resuming campaign {number} " in result.stderr
-        assert "0 of 1 runs to make" in result.stderr
+        assert "0 of 1 run to make" in result.stderr
 
 
 def test_progress_warnings_and_a_finished_campaign_run_again(bench, monkeypatch):

@@ -72,7 +72,7 @@ def test_blank_last_lines_draw_a_warning():
 
 def test_a_weak_key_needs_consent():
     new_key("modp1536")
-    assert_refused(encrypt(), "1536 bits, below 2048. Give --allow-weak")
+    assert_refused(encrypt(), "1,536 bits, below 2,048. Give --allow-weak")
     assert encrypt("--allow-weak").exit_code == 0
 
 

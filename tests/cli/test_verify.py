@@ -84,7 +84,7 @@ def test_a_weak_record_passes_only_on_request_and_with_a_warning(tmp_path):
         (LINES[1:].encode(), "line 1 is not"),
         (LINES.replace("last", "lost").encode(), "line 4 is not"),
         (LINES.replace("\n\n", "\n").encode(), "line 3 is not"),
-        (LINES.encode() + b"\n", "it has 5 lines, but there are 4 rows"),
+        (LINES.encode() + b"\n", "it has 5 lines, but the record has 4 rows"),
         (b"", "it has 0 lines"),
         (LINES[1:].encode("latin-1"), "it is not text in UTF-8"),
         (b"x" * 5000, "it has 5,000 bytes"),

@@ -155,7 +155,7 @@ def test_bad_products(method):
     with pytest.raises(UsageError, match="negative"):
         evaluate([1, -1])
     for exponents in ([], [1], [1, 2, 3]):
-        with pytest.raises(UsageError, match="2 bases need as many exponents"):
+        with pytest.raises(UsageError, match="it takes 2 exponents"):
             evaluate(exponents)
     with pytest.raises(TypeError):
         evaluate([1, 2.0])

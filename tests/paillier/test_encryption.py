@@ -98,7 +98,7 @@ def test_a_randomizer_is_never_shared_between_messages(key, public):
         lambda: key.encrypt_affine(two, one, two, two, two),
         lambda: key.encrypt_affine(two, two, two, two, one),
     ):
-        with pytest.raises(UsageError, match="as many randomizers"):
+        with pytest.raises(UsageError, match="one a message"):
             call()
 
 

@@ -10,6 +10,7 @@ from selftrust.protocols.mixnet.folder import Folder
 from selftrust.protocols.mixnet.formats import FORMATS, dump_plaintexts
 from selftrust.protocols.mixnet.record import Record
 from selftrust.protocols.mixnet.verifier_steps import step
+from selftrust.wording import counted
 
 NAME = "plaintexts.txt"
 OTHERS = {f"plaintexts.{format}": format for format in FORMATS if format != "native"}
@@ -50,7 +51,8 @@ def _compare(folder: Folder, name: str, format: str, plaintexts: Plaintexts) -> 
     for number, (line, message) in enumerate(zip_longest(found, expected), 1):
         if line is None or message is None:
             raise VerificationError(
-                f"{name}: it has {len(found):,} lines, but there are {len(plaintexts):,} rows"
+                f"{name}: it has {counted(len(found), 'line')}, "
+                f"but the record has {counted(len(plaintexts), 'row')}"
             )
         if line != message:
             raise VerificationError(f"{name}: line {number:,} is not the proved message")

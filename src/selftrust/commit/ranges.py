@@ -7,6 +7,7 @@ from selftrust.commit.pedersen import Opening, Pedersen
 from selftrust.errors import InputError, UsageError, VerificationError
 from selftrust.groups import Elements, Scalars, tuple_hash
 from selftrust.groups.reader import Reader
+from selftrust.wording import counted
 
 
 def range_proof_size(scheme: Pedersen, count: int, bits: int) -> int:
@@ -25,7 +26,9 @@ def prove_range(scheme: Pedersen, context: bytes, opening: Opening, bits: int) -
 
 def _check_fits(scheme: Pedersen, values: Scalars, bits: int) -> None:
     if scheme.group.powers_of_two(bits).matmul(values.bits(bits), bits) != values:
-        raise InputError(f"a value has more than {bits} bits, so its range cannot be proved")
+        raise InputError(
+            f"a value has more than {counted(bits, 'bit')}, so its range cannot be proved"
+        )
 
 
 def _split(scheme: Pedersen, opening: Opening, bits: int) -> Opening:
@@ -68,7 +71,7 @@ def verify_range(
     exponents = alpha * e + beta * (e - z1.value) + group.powers_of_two(bits).matmul(gamma, 1)
     terms = [(b, exponents), (t1, alpha), (t2, beta), (commitments, -gamma)]
     if not scheme.vartime_holds(terms, z1.dot(alpha) + z2.dot(beta)):
-        raise VerificationError(f"the proof that its numbers have {bits} bits is false")
+        raise VerificationError(f"the proof that its numbers have {counted(bits, 'bit')} is false")
 
 
 def _challenge(

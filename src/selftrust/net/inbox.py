@@ -19,6 +19,7 @@ from selftrust.net.frames import (
     frame,
     window_cost,
 )
+from selftrust.wording import counted
 
 _Arrival = bytes | int
 """A small message, or the size of a large one that is on offer."""
@@ -153,7 +154,7 @@ class Inbox:
         queue = self._unmatched[stream]
         size, allowed = _size(arrival), queue[0].max_size
         if size > allowed:
-            raise Violation(f"a message of {size} bytes where at most {allowed} are allowed")
+            raise Violation(f"a message of {counted(size, 'byte')} where the most is {allowed:,}")
         receive = queue.popleft()
         if not queue:
             del self._unmatched[stream]

@@ -8,6 +8,7 @@ import gmpy2
 
 from selftrust._kernel import bignum
 from selftrust.errors import InputError, UsageError
+from selftrust.wording import counted
 
 if TYPE_CHECKING:
     from selftrust._kernel.bignum import FixedBase, Modulus, Naturals
@@ -39,7 +40,9 @@ def check_randomizers(randomizers: object, count: int) -> Naturals:
     if not isinstance(randomizers, Naturals):
         raise TypeError(f"randomizers must be Naturals, not {type(randomizers).__name__}")
     if len(randomizers) != count:
-        raise UsageError(f"{count} messages need as many randomizers, not {len(randomizers)}")
+        raise UsageError(
+            f"it takes {counted(count, 'randomizer')}, one a message, not {len(randomizers)}"
+        )
     return randomizers
 
 

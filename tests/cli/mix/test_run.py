@@ -130,7 +130,7 @@ def test_the_order_changes():
         (MESSAGES, ["--threshold", 4], "must be 1 to 3, not 4"),
         (MESSAGES, ["--threshold", 0], "must be 1 to 3, not 0"),
         (MESSAGES, ["--without", 2], "takes --threshold"),
-        (MESSAGES, ["--threshold", 2, "--without", "1,2"], "leaves 1 of the 3"),
+        (MESSAGES, ["--threshold", 2, "--without", "1,2"], "leaves 1 of 3 parties"),
         (MESSAGES, ["--threshold", 2, "--without", 4], "the parties are 1 to 3"),
         (MESSAGES, ["--precompute", 5], "has 6 messages"),
         (MESSAGES, ["--precompute", 10**13], "GiB"),

@@ -61,7 +61,7 @@ def test_numbers_can_be_mixed(base):
     ("rows", "words"),
     [
         ([], "no rows"),
-        ([[1, 2], [1]], "row 2 has 1 numbers"),
+        ([[1, 2], [1]], "row 2 has 1 number, but row 1 has 2"),
         ([[1, 2, 3]], "multiple of 2"),
         ([[1, 2], [1, 2.0]], "row 2 holds something that is not an integer"),
     ],

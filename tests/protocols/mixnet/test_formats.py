@@ -141,7 +141,7 @@ FAULTS = [
     (SEQ, lambda _: b"[" * 100_000 + b"]" * 100_000, "nested too deeply"),
     (SEQ, lambda _: b"[" * 50 + b"]" * 50, "nested too deeply"),
     (RAW, lambda x: x[:-1], "it is cut short"),
-    (RAW, lambda x: x + b"\n", "1 surplus bytes"),
+    (RAW, lambda x: x + b"\n", "1 surplus byte after"),
     (RAW, lambda x: x[:6] + bytes(4), "it has no rows"),
     (RAW, lambda x: x[:6] + b"\x7f" + x[7:], "it is cut short"),
     (JSON, line(2, lambda x: x.replace(b"beta", b"b")), "line 2: beta is missing"),

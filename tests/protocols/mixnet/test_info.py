@@ -78,7 +78,7 @@ def test_no_entity_is_expanded(dtd):
         ("descr", "</descr><party>" + "<a>" * 10000, "stands where text should"),
         ("descr", "x" * 2**20, "too large"),
         ("nopart", "26", "<nopart> must be a number from 1 to 25"),
-        ("nopart", "2", "3 parties are listed"),
+        ("nopart", "2", "the file lists 3 parties"),
         ("thres", "4", "<thres> must be a number from 1 to 3"),
         ("thres", "0", "<thres> must"),
         ("thres", "٢", "<thres> must"),
@@ -121,7 +121,7 @@ def test_where_weakness_starts():
     assert weaknesses(parameters(curve("P-224"), challenge_bits=128, batch_bits=128)) == []
     assert weaknesses(parameters(get_group("modp2048"))) == []
     assert weaknesses(parameters(get_group("modp1536"))) == [
-        "the modulus has 1536 bits, below 2048"
+        "the modulus has 1,536 bits, below 2,048"
     ]
     assert weaknesses(parameters(curve("P-192"), challenge_bits=127, batch_bits=127)) == [
         "a challenge has 127 bits, below 128",

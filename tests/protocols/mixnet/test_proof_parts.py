@@ -101,7 +101,7 @@ def test_wrong_factors_fail_only_their_own_proof():
     proof.verify_reply(1, source_of(replies[1]))
     with pytest.raises(VerificationError, match="factors were not made with the key's share"):
         proof.verify_reply(2, source_of(replies[2]))
-    with pytest.raises(VerificationError, match="1 parties decrypted"):
+    with pytest.raises(VerificationError, match="1 party decrypted"):
         proof.plaintexts()
 
 

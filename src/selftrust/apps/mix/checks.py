@@ -7,6 +7,7 @@ from collections.abc import Collection
 from selftrust.errors import SecurityWarning, UsageError
 from selftrust.groups.field_group import FieldGroup
 from selftrust.protocols.mixnet.info import make_parameters, weaknesses
+from selftrust.wording import counted
 
 
 def check_new_key(
@@ -34,8 +35,8 @@ def present_members(parties: int, threshold: int, without: Collection[int]) -> l
     members = [party for party in range(1, parties + 1) if party not in without]
     if len(members) < threshold:
         raise UsageError(
-            f"the key's threshold is {threshold}, but --without leaves {len(members)} of the "
-            f"{parties} parties"
+            f"the key's threshold is {threshold}, but --without leaves {len(members)} of "
+            f"{counted(parties, 'party')}"
         )
     return members
 

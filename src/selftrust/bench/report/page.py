@@ -8,13 +8,14 @@ from typing import TypeVar
 import jinja2
 
 from selftrust.bench.records import CampaignRecord, CaseRecord
+from selftrust.wording import counted
 
 from . import drawing
 from .charts import Chart, plan
 from .grid import Grid, describe, in_commit_order
 from .history import History, histories
 from .tables import Table, tables
-from .text import counted, printable
+from .text import printable
 
 MAX_PLOTS = 48
 """Panels in one page. Each takes matplotlib some tens of milliseconds."""

@@ -30,7 +30,3 @@ def shorten(text: str, width: int) -> str:
 
 def metric_name(metric: str) -> str:
     return _METRICS.get(metric, metric)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

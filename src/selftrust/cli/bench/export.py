@@ -6,6 +6,7 @@ import click
 
 from selftrust.cli.bench.database import database_option
 from selftrust.errors import UsageError
+from selftrust.wording import counted
 
 _FORMATS = ("csv", "json")
 
@@ -53,10 +54,10 @@ def command(
         WRITERS[kind](Rows(records, failed=include_failed), file)
     outcomes = [run.outcome for record in records for run in record.runs]
     failed = sum(outcome.error is not None for outcome in outcomes)
-    runs = f"{failed} failed run{'s' * (failed != 1)}"
+    runs = counted(failed, "failed run")
     if out != "-":
         samples = sum(len(outcome.samples) for outcome in outcomes)
         also = f" and {runs}" if failed and include_failed else ""
-        click.echo(f"Wrote {samples} sample{'s' * (samples != 1)}{also} to {out}.", err=True)
+        click.echo(f"Wrote {counted(samples, 'sample')}{also} to {out}.", err=True)
     if failed and not include_failed:
         click.echo(f"Left out {runs}; --include-failed adds a row for each.", err=True)

@@ -15,6 +15,7 @@ from selftrust.cli.bench.terminal import Terminal, host_option, say
 from selftrust.errors import PROGRAM_FAILED, PeerLost
 from selftrust.launch.signals import Signalled, raising_on
 from selftrust.options import Options
+from selftrust.wording import counted
 
 if TYPE_CHECKING:
     from selftrust.bench.campaign import Campaign
@@ -84,7 +85,7 @@ def command(
         source = click.get_current_context().get_parameter_source("db")
         same = " with the same --db" if source is ParameterSource.COMMANDLINE else ""
         click.echo(
-            f"Error: {failed} of {len(outcomes)} runs failed; "
+            f"Error: {failed} of {counted(len(outcomes), 'run')} failed; "
             f"`selftrust bench list {number} --errors`{same} shows why",
             err=True,
         )
@@ -112,7 +113,9 @@ def _execute(campaign: "Campaign", database: "Database", fresh: bool) -> int:
                 contextlib.closing(Terminal(name.capitalize())) as terminal,
             ):
                 verb = "Resuming" if execution.resumed else "Starting"
-                terminal.say(f"{verb} {name} in {database}: {left} of {planned} runs to make.")
+                terminal.say(
+                    f"{verb} {name} in {database}: {left} of {counted(planned, 'run')} to make."
+                )
                 for weakness in _weaknesses(campaign):
                     terminal.say(f"Warning: {weakness}")
                 if runs:

@@ -7,6 +7,7 @@ import click
 from selftrust.cli.party import PATH
 from selftrust.errors import UsageError
 from selftrust.protocols.mixnet import formats
+from selftrust.wording import counted
 
 FORMAT_OPTION = click.option(
     "--format",
@@ -60,4 +61,4 @@ def command(kind: str, file: Path, public_key: Path | None, out: Path, format: s
 
 
 def _rows(count: int, width: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)} of width {width}"
+    return f"{counted(count, 'row')} of width {width}"

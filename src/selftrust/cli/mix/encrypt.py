@@ -7,6 +7,7 @@ import click
 from selftrust.cli.mix.convert import FORMAT_OPTION
 from selftrust.cli.party import PATH
 from selftrust.errors import InputError, UsageError
+from selftrust.wording import counted
 
 
 @click.command(
@@ -64,5 +65,5 @@ def command(
     if warning := blank_ending(messages, lines):
         click.echo(warning, err=True)
     formats.write_file(out, formats.dump_ciphertexts(key.encrypt(plaintexts), format))
-    count = f"{len(lines):,} message{'s' * (len(lines) != 1)}"
+    count = counted(len(lines), "message")
     click.echo(f"{out}: {count} of width {plaintexts.width} in {key.group.name}, as {format}")

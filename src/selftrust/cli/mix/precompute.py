@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from selftrust.cli.mix.options import WIDTHS, key_holder_options, make_options, mix_options
-from selftrust.cli.mix.summary import counted
+from selftrust.wording import counted
 
 
 @click.command(

@@ -7,15 +7,13 @@ from typing import Any
 
 import click
 
+from selftrust.wording import counted
+
 _DEEDS = {"mixing": "Mixed", "shuffling": "Shuffled", "decryption": "Decrypted"}
 
 JSON_OPTION = click.option(
     "--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else."
 )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def show_record(summary: Mapping[str, Any], *, as_json: bool) -> None:

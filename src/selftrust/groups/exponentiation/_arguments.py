@@ -6,6 +6,7 @@ from typing import Any, SupportsIndex, TypeAlias
 
 from selftrust.errors import UsageError
 from selftrust.groups.exponentiation._arithmetic import Arithmetic
+from selftrust.wording import counted
 
 Exponents: TypeAlias = Iterable[SupportsIndex]
 
@@ -36,7 +37,9 @@ def check_exponent(exponent: SupportsIndex, bits: int | None = None) -> int:
     if e < 0:
         raise UsageError("an exponent must not be negative")
     if bits is not None and e.bit_length() > bits:
-        raise UsageError(f"the tables are for exponents of {bits} bits, not {e.bit_length()}")
+        raise UsageError(
+            f"the tables are for exponents of {counted(bits, 'bit')}, not {e.bit_length()}"
+        )
     return e
 
 
@@ -44,5 +47,5 @@ def check_exponents(exponents: Exponents, count: int) -> list[int]:
     """One natural number for each of `count` bases."""
     checked = [check_exponent(exponent) for exponent in exponents]
     if len(checked) != count:
-        raise UsageError(f"{count} bases need as many exponents, not {len(checked)}")
+        raise UsageError(f"it takes {counted(count, 'exponent')}, one a base, not {len(checked)}")
     return checked

@@ -13,6 +13,7 @@ from selftrust.protocols.mixnet.key_share import MIX, KeyShare
 from selftrust.protocols.mixnet.record import Record
 from selftrust.protocols.mixnet.setting import Files, Setting, source_of
 from selftrust.protocols.mixnet.shuffle_proof import OUTPUT, verify_commitment
+from selftrust.wording import counted
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def admit(key: KeyShare, claim: Claim) -> tuple[Setting, Ciphertexts]:
         )
     if len(claim.shuffles) < key.parameters.threshold:
         raise VerificationError(
-            f"it takes shuffles by {key.parameters.threshold} parties, "
+            f"it takes shuffles by {counted(key.parameters.threshold, 'party')}, "
             f"but the record has {len(claim.shuffles)}"
         )
     if key.purpose == MIX:

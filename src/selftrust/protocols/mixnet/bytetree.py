@@ -10,6 +10,7 @@ from selftrust._kernel import rows
 from selftrust.errors import InputError
 from selftrust.groups import Elements, Scalars
 from selftrust.groups.field_group import FieldGroup
+from selftrust.wording import counted
 
 T = TypeVar("T")
 
@@ -96,14 +97,14 @@ class TreeReader:
 
     def node(self, count: int | None = None) -> int:
         """Enter a node, and give the number of its children."""
-        return self._header(_NODE, "a node", "children", count)
+        return self._header(_NODE, "a node", "child", count)
 
     def node_header(self, count: int | None = None) -> int:
         """As `node`, for a reader that has only the start of a file."""
-        return self._bare_header(_NODE, "a node", "children", count)
+        return self._bare_header(_NODE, "a node", "child", count)
 
     def leaf(self, size: int | None = None) -> bytes:
-        size = self._header(_LEAF, "a leaf", "bytes", size)
+        size = self._header(_LEAF, "a leaf", "byte", size)
         self.position += size
         return self.data[self.position - size : self.position]
 
@@ -144,15 +145,17 @@ class TreeReader:
 
     def end(self) -> None:
         if surplus := len(self.data) - self.position:
-            raise self.fault(f"there are {surplus:,} surplus bytes after its end")
+            raise self.fault(f"it has {counted(surplus, 'surplus byte')} after its end")
 
-    def _header(self, tag: bytes, kind: str, parts: str, expected: int | None) -> int:
-        start, count = self.position, self._bare_header(tag, kind, parts, expected)
+    def _header(self, tag: bytes, kind: str, part: str, expected: int | None) -> int:
+        start, count = self.position, self._bare_header(tag, kind, part, expected)
         if count > len(self.data) - self.position:
-            raise self.fault(f"it is cut short: {kind} at byte {start:,} has {count:,} {parts}")
+            raise self.fault(
+                f"it is cut short: {kind} at byte {start:,} has {counted(count, part)}"
+            )
         return count
 
-    def _bare_header(self, tag: bytes, kind: str, parts: str, expected: int | None) -> int:
+    def _bare_header(self, tag: bytes, kind: str, part: str, expected: int | None) -> int:
         start, header = self.position, self.data[self.position : self.position + HEADER_SIZE]
         if len(header) < HEADER_SIZE:
             raise self.fault("it is cut short")
@@ -160,7 +163,9 @@ class TreeReader:
             raise self.fault(f"{kind} should start at byte {start:,}")
         count = int.from_bytes(header[1:])
         if expected is not None and count != expected:
-            raise self.fault(f"{kind} at byte {start:,} has {count:,} {parts}, not {expected:,}")
+            raise self.fault(
+                f"{kind} at byte {start:,} has {counted(count, part)}, not {expected:,}"
+            )
         self.position += HEADER_SIZE
         return count
 

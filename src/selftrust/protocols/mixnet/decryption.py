@@ -19,6 +19,7 @@ from selftrust.protocols.mixnet import bytetree
 from selftrust.protocols.mixnet.elgamal import Ciphertexts, Plaintexts
 from selftrust.protocols.mixnet.polynomial import Polynomial
 from selftrust.protocols.mixnet.setting import Files, Setting, Source
+from selftrust.wording import counted
 
 FACTORS, COMMITMENT, REPLY = "DecryptionFactors", "DecrFactCommitment", "DecrFactReply"
 
@@ -96,7 +97,9 @@ class Decryption:
         group, threshold = self.setting.group, self.setting.parameters.threshold
         chosen = sorted(self._proved)[:threshold]
         if len(chosen) < threshold:
-            raise VerificationError(f"{len(chosen)} parties decrypted, but it takes {threshold}")
+            raise VerificationError(
+                f"{counted(len(chosen), 'party')} decrypted, but it takes {threshold}"
+            )
         result = self.ciphertexts.beta
         for party in chosen:
             weight, factors = self._lagrange(party, chosen), self._factors[party]

@@ -14,6 +14,7 @@ from selftrust.groups import Elements, FixedBase, Indices, Scalars
 from selftrust.groups.field_group import FieldGroup
 from selftrust.protocols.mixnet import bytetree
 from selftrust.protocols.mixnet.bytetree import Codec, TreeReader
+from selftrust.wording import counted
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,7 +29,7 @@ class Plaintexts:
         return len(self.columns[0])
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} rows of width {self.width} in {self.group.name}>"
+        return f"<{counted(len(self), 'row')} of width {self.width} in {self.group.name}>"
 
     @property
     def width(self) -> int:
@@ -99,7 +100,7 @@ class Ciphertexts:
         return len(self.alpha)
 
     def __repr__(self) -> str:
-        return repr(self.alpha).replace(" rows", " encrypted rows", 1)
+        return repr(self.alpha).replace(" row", " encrypted row", 1)
 
     @property
     def width(self) -> int:

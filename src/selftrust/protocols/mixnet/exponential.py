@@ -13,6 +13,7 @@ from selftrust.errors import InputError, UsageError
 from selftrust.groups import Elements, Indices
 from selftrust.groups.field_group import FieldGroup
 from selftrust.protocols.mixnet.elgamal import Ciphertexts, Plaintexts, PublicKey
+from selftrust.wording import counted
 
 Base = Literal["g", "K"]
 
@@ -35,11 +36,13 @@ def encrypt_numbers(
         raise InputError("there are no rows; a list needs at least one")
     for position, row in enumerate(table, 1):
         if len(row) != len(table[0]):
-            raise InputError(f"row {position} has {len(row)} numbers, and row 1 {len(table[0])}")
+            raise InputError(
+                f"row {position} has {counted(len(row), 'number')}, but row 1 has {len(table[0]):,}"
+            )
     if not table[0] or len(table[0]) % key.key_width:
         raise InputError(
-            f"a row has {len(table[0])} numbers, and this key needs a positive multiple of "
-            f"{key.key_width}"
+            f"a row has {counted(len(table[0]), 'number')}, and this key needs a positive "
+            f"multiple of {key.key_width}"
         )
     alpha, beta = [], []
     for c, column in enumerate(zip(*table, strict=True)):

@@ -10,6 +10,7 @@ from selftrust.groups.field_group import FieldGroup
 from selftrust.protocols.mixnet import flat_xml
 from selftrust.protocols.mixnet.descriptions import describe, parse_description
 from selftrust.protocols.mixnet.parameters import HASHES, VERSION, Parameters
+from selftrust.wording import counted
 
 LARGEST_INFO = 1 << 20
 LARGEST_COUNT = 2**31 - 1
@@ -104,7 +105,11 @@ def weaknesses(parameters: Parameters) -> list[str]:
     ]
     if group.coordinates == 1:
         sizes.append(("the modulus", group.modulus.bit_length(), 2048))
-    return [f"{what} has {bits} bits, below {least}" for what, bits, least in sizes if bits < least]
+    return [
+        f"{what} has {counted(bits, 'bit')}, below {least:,}"
+        for what, bits, least in sizes
+        if bits < least
+    ]
 
 
 def _parameters(texts: Mapping[str, str], party_blocks: int) -> Parameters:
@@ -122,7 +127,9 @@ def _parameters(texts: Mapping[str, str], party_blocks: int) -> Parameters:
     if problem := _problem(parameters, {field: f"<{tag}>" for tag, field in _FIELDS.items()}):
         raise InputError(problem)
     if party_blocks != parameters.parties:
-        raise InputError(f"<nopart> is {parameters.parties}, but {party_blocks} parties are listed")
+        raise InputError(
+            f"<nopart> is {parameters.parties}, but the file lists {counted(party_blocks, 'party')}"
+        )
     return parameters
 
 

@@ -7,6 +7,7 @@ from selftrust.groups import Elements
 from selftrust.groups.field_group import FieldGroup
 from selftrust.protocols.mixnet import bytetree
 from selftrust.protocols.mixnet.bytetree import Codec, TreeReader
+from selftrust.wording import counted
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class Polynomial:
         """A whole file, with at most `threshold` coefficients."""
         codec, count = Codec(group), reader.node()
         if not 1 <= count <= threshold:
-            raise reader.fault(f"it has {count} coefficients, but the threshold is {threshold}")
+            raise reader.fault(
+                f"it has {counted(count, 'coefficient')}, but the threshold is {threshold}"
+            )
         parts = [reader.product(key_width, lambda: reader.element(codec)) for _ in range(count)]
         reader.end()
         return cls(group, tuple(map(group.concatenate_elements, parts)))

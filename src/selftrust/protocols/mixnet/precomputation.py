@@ -20,6 +20,7 @@ from selftrust.protocols.mixnet.setting import Files, Setting, source_of
 from selftrust.protocols.mixnet.shuffle_proof import COMMITMENT, prove_commitment, verify_commitment
 from selftrust.protocols.mixnet.transfer import publish
 from selftrust.runtime.channel import Channel
+from selftrust.wording import counted
 
 SECRET_FILE, PROOFS_FILE = "precomputation.toml", "precomputation.bt"
 
@@ -52,7 +53,7 @@ class Precomputation:
         self._identifier = files_digest(files)
 
     def __repr__(self) -> str:
-        return f"<Precomputation for up to {self.max_rows:,} rows of width {self.width}>"
+        return f"<Precomputation for up to {counted(self.max_rows, 'row')} of width {self.width}>"
 
     def save(self) -> None:
         """Keep it beside its key, sealed if that is, in the place of any earlier one."""
@@ -124,7 +125,8 @@ class Precomputation:
             raise UsageError("the precomputation belongs to another key or party")
         if rows > self.max_rows or width != self.width:
             raise UsageError(
-                f"the precomputation is for up to {self.max_rows:,} rows of width {self.width}, "
+                f"the precomputation is for up to {counted(self.max_rows, 'row')} "
+                f"of width {self.width}, "
                 f"but the list has {rows:,} of width {width}; precompute again"
             )
         if not set(members) <= set(self.parties):

@@ -20,6 +20,7 @@ from selftrust.protocols.mixnet.bytetree import TreeReader, leaf, node
 from selftrust.protocols.mixnet.elgamal import Ciphertexts
 from selftrust.protocols.mixnet.permutation import SEED_SIZE, Permutation
 from selftrust.protocols.mixnet.setting import Files, Setting, Source
+from selftrust.wording import counted
 
 OUTPUT = "Ciphertexts"
 COMMITMENT = "PermutationCommitment"
@@ -78,7 +79,9 @@ def verify_committed_shuffle(
     kept = Indices.from_flags(reader.flags(len(u)))
     reader.end()
     if len(kept) != len(source):
-        raise reader.fault(f"it keeps {len(kept):,} rows, but the list has {len(source):,}")
+        raise reader.fault(
+            f"it keeps {counted(len(kept), 'row')}, but the list has {len(source):,}"
+        )
     output = _read_output(setting, files, len(source))
     _verify(setting, "CCPoS", u.take(kept), (source, output), files)
     return output

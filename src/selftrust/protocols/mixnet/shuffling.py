@@ -15,6 +15,7 @@ from selftrust.protocols.mixnet.record import Record
 from selftrust.protocols.mixnet.setting import Files, Setting
 from selftrust.protocols.mixnet.transfer import publish
 from selftrust.runtime.channel import Channel
+from selftrust.wording import counted
 
 
 async def shuffle(
@@ -87,7 +88,7 @@ async def _agree_on_input(
             state.input = source.hex()
 
     settings = {
-        "input list": f"{source.hex()} ({len(ciphertexts):,} rows)",
+        "input list": f"{source.hex()} ({counted(len(ciphertexts), 'row')})",
         "precomputation": "none" if ready is None else short(ready._identifier),
     }
     await compare_setup(committee, key, "shuffle", settings)

@@ -14,6 +14,7 @@ from selftrust.protocols.mixnet.parameters import VERSION, Parameters
 from selftrust.protocols.mixnet.record import Record
 from selftrust.protocols.mixnet.setting import Setting
 from selftrust.protocols.mixnet.verifier_steps import ProofChecker, step
+from selftrust.wording import counted
 
 
 def verify(
@@ -105,7 +106,9 @@ def _read_input(files: Folder, setting: Setting) -> Ciphertexts:
         )
         elements = 2 * setting.columns * rows
         if size < elements * setting.codec.element_size:
-            raise reader.fault(f"it is cut short: {rows:,} rows do not fit its {size:,} bytes")
+            raise reader.fault(
+                f"it is cut short: its {size:,} bytes cannot hold {counted(rows, 'row')}"
+            )
         return setting.read_ciphertexts(
             files.tree(layout.INPUT, setting.codec.most(elements)), None
         )

@@ -14,6 +14,7 @@ from selftrust.protocols.mixnet.polynomial import Polynomial
 from selftrust.protocols.mixnet.record import Record
 from selftrust.protocols.mixnet.setting import Files
 from selftrust.protocols.mixnet.shuffle_proof import KEEP_LIST, OUTPUT
+from selftrust.wording import counted
 
 # A party shuffled if and only if it has this file.
 _PLAIN_MARK, _PRECOMPUTED_MARK = "PoSCommitment", "CCPoSCommitment"
@@ -152,7 +153,9 @@ class ProofChecker:
             with self._proof(files, []):
                 u = shuffle_proof.verify_commitment(setting, max_rows, files)
         except InputError as error:
-            raise InputError(f"{error} ({layout.MAX_ROWS} gives {max_rows:,} rows)") from None
+            raise InputError(
+                f"{error} ({layout.MAX_ROWS} gives {counted(max_rows, 'row')})"
+            ) from None
         with self._proof(files, [self._list_path], note):
             return shuffle_proof.verify_committed_shuffle(setting, u, self._list, files)
 
@@ -171,7 +174,9 @@ class ProofChecker:
         flags = reader.flags(count)
         parties = [party for party in self._parties if flags[party]]
         if len(parties) < threshold:
-            raise reader.fault(f"it marks {len(parties)} of the {threshold} parties that it takes")
+            raise reader.fault(
+                f"it marks {counted(len(parties), 'party')}, but it takes {threshold}"
+            )
         return parties
 
     @contextmanager

@@ -18,6 +18,7 @@ from selftrust.runtime.material import Triple
 from selftrust.runtime.operations import multiply
 from selftrust.runtime.party import Party
 from selftrust.runtime.sharing import Sharing
+from selftrust.wording import counted
 
 _AUDIT = 3.0
 """The cost of auditing one call of one peer, in the unit of `generation_cost`."""
@@ -27,7 +28,7 @@ async def distill(party: Party, plan: Plan) -> Triple[Committed]:
     """A batch of triples that are correct and of which nothing has leaked."""
     count, tests = plan.count, plan.tests
     cost = generation_cost(party, 2 * tests) + 2 * plan.opened * len(party.peers) * _AUDIT
-    meter = Meter(party, f"making {count:,} triple{'s' * (count != 1)}", cost)
+    meter = Meter(party, f"making {counted(count, 'triple')}", cost)
 
     async with fresh_keys(party) as keys:
         calls = await generate(party, keys, 2 * tests, meter)

@@ -12,6 +12,7 @@ from selftrust.groups.field_group import FieldGroup
 from selftrust.protocols.mixnet import bytetree
 from selftrust.protocols.mixnet.bytetree import TreeReader
 from selftrust.protocols.mixnet.formats.trees import DEEPEST
+from selftrust.wording import counted
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Layout:
         if size != group.coordinate_size:
             raise reader.fault(
                 f"these are not {kind} in the key's group, {group.name}: their numbers have "
-                f"{size:,} bytes, not {group.coordinate_size}"
+                f"{counted(size, 'byte')}, not {group.coordinate_size}"
             )
         inner = [2] * (group.coordinates - 1)
         outer = counts[: max(0, len(counts) - len(inner) - array)]
