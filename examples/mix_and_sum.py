@@ -5,8 +5,6 @@ selftrust run examples/mix_and_sum.py --local 3 --each 3,4,5
 
 from selftrust import Channel, Runtime, SecureInt, stack
 from selftrust.protocols import mixnet
-from selftrust.protocols.mixnet.formats import parse_ciphertexts
-from selftrust.protocols.mixnet.messages import decode_messages, encode_messages
 
 
 async def count_votes(channel: Channel) -> list[str]:
@@ -15,10 +13,10 @@ async def count_votes(channel: Channel) -> list[str]:
     # Party 1 stands in for the voters, and for a ballot box that has checked their ballots.
     box = None
     if channel.id == 1:
-        box = public.encrypt(encode_messages(public, ["yes", "no", "yes"])).to_bytes()
-    ballots = parse_ciphertexts(await channel.broadcast(1, None, box), public)
+        box = public.encrypt(mixnet.encode_messages(public, ["yes", "no", "yes"])).to_bytes()
+    ballots = mixnet.parse_ciphertexts(await channel.broadcast(1, None, box), public)
     record = await mixnet.mix(channel, key, ballots)
-    return sorted(vote.decode() for vote in decode_messages(record.plaintexts) if vote)
+    return sorted(vote.decode() for vote in mixnet.decode_messages(record.plaintexts) if vote)
 
 
 async def add_seats(rt: Runtime) -> int:

@@ -85,7 +85,7 @@ def _facts(record: "Record") -> dict[str, Any]:
         "decrypted_by": sorted(record.decrypted_by),
         "session": parameters.sid,
         "auxsid": setting.auxsid,
-        "key_sha256": hashlib.sha256(setting.key.tree()).hexdigest(),
+        "key_sha256": setting.key.sha256,
         "input_sha256": hashlib.sha256(record.ciphertexts.to_bytes()).hexdigest(),
         "output_sha256": hashlib.sha256(output.to_bytes()).hexdigest(),
         "weaknesses": weaknesses(parameters),

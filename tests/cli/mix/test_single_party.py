@@ -1,5 +1,6 @@
 """The separate steps without a roster, which is also the cheap way to test their own checks."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -75,6 +76,15 @@ class TestKeygen:
         listing = succeeded(step("keys", "--out", "again.raw"))
         assert "1-of-1 mix key in P-384, of key width 2" in listing
         assert Path("again.raw").read_bytes() == Path("public.key").read_bytes()
+
+
+@pytest.mark.usefixtures("_ann")
+def test_the_key_has_the_digest_that_the_verifier_shows():
+    printed = succeeded(keygen())
+    succeeded(shuffle(file=encrypt()))
+    digest = hashlib.sha256(Path("record/nizkp/FullPublicKey.bt").read_bytes()).hexdigest()
+    assert f"Key SHA-256: {digest}" in printed
+    assert f"Key SHA-256: {digest}" in succeeded(step("keys"))
 
 
 def test_the_share_of_a_sealed_party_is_sealed():

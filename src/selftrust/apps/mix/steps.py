@@ -56,7 +56,11 @@ def keygen(
 
     def finish(key: KeyShare) -> Summary:
         outputs.write_file(out, formats.dump_public_key(key.public_key, format))
-        return {"fingerprint": key.fingerprint.hex(), "format": format}
+        return {
+            "fingerprint": key.fingerprint.hex(),
+            "sha256": key.public_key.sha256,
+            "format": format,
+        }
 
     return Step("keygen", together, finish)
 

@@ -91,6 +91,7 @@ def command(
         click.echo(f"Key share:   {share} ({sealed})")
         click.echo(f"Public key:  {out} ({kind}, as {summary['format']})")
         click.echo(f"Fingerprint: {summary['fingerprint']}")
+        click.echo(f"Key SHA-256: {summary['sha256']}")
 
     def advise(_: "Fault") -> str:
         return (

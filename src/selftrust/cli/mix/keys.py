@@ -85,6 +85,7 @@ def _show(name: str, key: "KeyShare") -> None:
         f"{key.purpose} key in {parameters.group.name}, of key width {parameters.key_width}"
     )
     click.echo(f"  Fingerprint: {key.fingerprint.hex()}")
+    click.echo(f"  Key SHA-256: {key.public_key.sha256}")
     click.echo(f"  State:       {used or ('bound to its list' if state.input else 'unused')}")
     if state.input:
         click.echo(f"  Input list:  {state.input}")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         load_ciphertexts,
         load_plaintexts,
         load_public_key,
+        parse_ciphertexts,
     )
     from selftrust.protocols.mixnet.key_share import KeyShare
     from selftrust.protocols.mixnet.keygen import generate_key
@@ -46,6 +47,7 @@ __all__ = [
     "load_plaintexts",
     "load_public_key",
     "mix",
+    "parse_ciphertexts",
     "precompute",
     "shuffle",
     "sum_rows",
@@ -71,6 +73,7 @@ _HOMES = {
         "load_ciphertexts",
         "load_plaintexts",
         "load_public_key",
+        "parse_ciphertexts",
     ),
     "messages": ("decode_messages", "encode_messages"),
 }

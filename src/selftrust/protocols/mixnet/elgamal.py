@@ -4,6 +4,7 @@ A row has `width` parts, and each part has one column for each of the key's `key
 components. Column c is ordinary ElGamal under component c mod `key_width`.
 """
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,6 +56,7 @@ class Plaintexts:
             raise UsageError("there are no lists to concatenate")
         first = lists[0]
         for other in lists:
+            require(other, Plaintexts)
             first._check_shape(other)
         columns = zip(*(rows.columns for rows in lists), strict=True)
         joined = tuple(first.group.concatenate_elements(parts) for parts in columns)
@@ -124,6 +126,8 @@ class Ciphertexts:
     @classmethod
     def concatenate(cls, lists: Sequence["Ciphertexts"]) -> Self:
         """The rows of all lists, one after another, as when several senders' are mixed."""
+        for rows in lists:
+            require(rows, Ciphertexts)
         alpha = Plaintexts.concatenate([rows.alpha for rows in lists])
         return cls(alpha, Plaintexts.concatenate([rows.beta for rows in lists]))
 
@@ -162,8 +166,14 @@ class PublicKey:
     def key_width(self) -> int:
         return len(self.y)
 
+    @property
+    def sha256(self) -> str:
+        """In hex, the digest of FullPublicKey.bt in this key's records."""
+        return hashlib.sha256(self.tree()).hexdigest()
+
     def encrypt(self, plaintexts: Plaintexts) -> Ciphertexts:
         """With fresh randomness from the operating system."""
+        require(plaintexts, Plaintexts)
         if (plaintexts.group, plaintexts.key_width) != (self.group, self.key_width):
             raise UsageError("these plaintexts were made for another group or key width")
         exponents = [self.group.random_scalars(len(plaintexts)) for _ in plaintexts.columns]
@@ -202,3 +212,17 @@ class PublicKey:
         if group.identity in y:
             raise reader.fault("the key is the identity, which hides nothing")
         return cls(group, group.concatenate_elements(y))
+
+
+_WANTED = {
+    PublicKey: "the key must be a PublicKey, such as share.public_key",
+    Ciphertexts: "the list must be Ciphertexts, as from public_key.encrypt",
+    Plaintexts: "the list must be Plaintexts, as from encode_messages or a decrypted record",
+}
+
+
+def require(argument: object, kind: type[PublicKey | Ciphertexts | Plaintexts]) -> None:
+    """Refuse a caller's mix-up, such as a share in the place of its public key."""
+    if not isinstance(argument, kind):
+        found = "None" if argument is None else f"a {type(argument).__name__}"
+        raise UsageError(f"{_WANTED[kind]}, not {found}")

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from selftrust.errors import InputError, UsageError
 from selftrust.groups import Elements, Indices
 from selftrust.groups.field_group import FieldGroup
-from selftrust.protocols.mixnet.elgamal import Ciphertexts, Plaintexts, PublicKey
+from selftrust.protocols.mixnet.elgamal import Ciphertexts, Plaintexts, PublicKey, require
 from selftrust.wording import counted
 
 Base = Literal["g", "K"]
@@ -30,6 +30,7 @@ def encrypt_numbers(
 
     The arithmetic on the numbers takes constant time.
     """
+    require(key, PublicKey)
     _check_base(base)
     group, table = key.group, [_integers(row, n) for n, row in enumerate(rows, 1)]
     if not table:
@@ -54,6 +55,7 @@ def encrypt_numbers(
 
 def sum_rows(ciphertexts: Ciphertexts) -> Ciphertexts:
     """One row, which encrypts each column's sum."""
+    require(ciphertexts, Ciphertexts)
     halves = ciphertexts.alpha, ciphertexts.beta
     return Ciphertexts(*(half.with_columns([c.product() for c in half.columns]) for half in halves))
 
@@ -65,6 +67,8 @@ def decode_numbers(
 
     n numbers from a range of size r cost about 2·√(n·r) products. The time depends on them.
     """
+    require(key, PublicKey)
+    require(plaintexts, Plaintexts)
     _check_base(base)
     group, columns, count = key.group, plaintexts.columns, len(plaintexts)
     if (plaintexts.group, plaintexts.key_width) != (group, key.key_width):

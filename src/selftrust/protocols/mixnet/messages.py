@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from selftrust.errors import InputError, UsageError
 from selftrust.groups import Indices
 from selftrust.groups.field_group import FieldGroup
-from selftrust.protocols.mixnet.elgamal import Plaintexts, PublicKey
+from selftrust.protocols.mixnet.elgamal import Plaintexts, PublicKey, require
 
 
 def encode_messages(
@@ -24,6 +24,8 @@ def encode_messages(
     A group stands for a key of width 1. Without `width`, rows have the least that holds every
     message. `noun` is what an error calls a message, such as "line" for those of a file.
     """
+    if not isinstance(key, FieldGroup):
+        require(key, PublicKey)
     group, key_width = (key.group, key.key_width) if isinstance(key, PublicKey) else (key, 1)
     encoded = _as_bytes(messages, noun)
     size = group.message_capacity
@@ -43,6 +45,7 @@ def decode_messages(plaintexts: Plaintexts) -> list[bytes | None]:
 
     As in Verificatum, an element that holds no message adds nothing to the rest of its row.
     """
+    require(plaintexts, Plaintexts)
     rows = zip(*map(plaintexts.group.extract, plaintexts.columns), strict=True)
     return [None if row.count(None) == len(row) else b"".join(filter(None, row)) for row in rows]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from selftrust.errors import InputError, SetupMismatch, UsageError
 from selftrust.protocols.mixnet.committee import Committee, Progress, short
-from selftrust.protocols.mixnet.elgamal import Ciphertexts
+from selftrust.protocols.mixnet.elgamal import Ciphertexts, require
 from selftrust.protocols.mixnet.key_share import KeyShare
 from selftrust.runtime.channel import Channel
 
@@ -39,9 +39,7 @@ async def compare_setup(
 
 
 def check_list(key: KeyShare, ciphertexts: Ciphertexts) -> None:
-    if not isinstance(ciphertexts, Ciphertexts):
-        kind = type(ciphertexts).__name__
-        raise UsageError(f"the list must be Ciphertexts, as from public_key.encrypt, not a {kind}")
+    require(ciphertexts, Ciphertexts)
     alpha, beta, parameters = ciphertexts.alpha, ciphertexts.beta, key.parameters
     for half in (alpha, beta):
         if (half.group, half.key_width) != (parameters.group, parameters.key_width):

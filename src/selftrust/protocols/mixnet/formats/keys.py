@@ -8,11 +8,11 @@ from selftrust.groups.modular import ModularGroup
 from selftrust.protocols.mixnet import bytetree, layout
 from selftrust.protocols.mixnet.bytetree import TreeReader
 from selftrust.protocols.mixnet.descriptions import marshal, read_group
-from selftrust.protocols.mixnet.elgamal import PublicKey
+from selftrust.protocols.mixnet.elgamal import PublicKey, require
 from selftrust.protocols.mixnet.folder import Folder
 from selftrust.protocols.mixnet.formats import decimal, trees
 from selftrust.protocols.mixnet.formats.files import StrPath, decode_text, read_file
-from selftrust.protocols.mixnet.formats.names import check_format, is_raw
+from selftrust.protocols.mixnet.formats.names import check_format, is_key, is_raw
 from selftrust.protocols.mixnet.info import LARGEST_INFO, parse_info
 
 _LARGEST_FILE = 1 << 24
@@ -20,6 +20,7 @@ _LARGEST_FILE = 1 << 24
 
 def dump_public_key(key: PublicKey, format: str = "native") -> bytes:
     """The content of a file in one of `FORMATS`."""
+    require(key, PublicKey)
     check_format(format, key.group, key.key_width)
     if format.startswith("json"):
         return _dump_json(key)
@@ -37,6 +38,17 @@ def load_public_key(path: StrPath) -> PublicKey:
     if os.path.isdir(path):
         return _read_record(Path(path))
     name, data = str(path), read_file(path, _LARGEST_FILE)
+    try:
+        return _parse(name, data)
+    except InputError as error:
+        if is_key(data):
+            raise
+        raise InputError(
+            f"{error}\nGive the file that mix keygen wrote with --out, or a record's folder."
+        ) from None
+
+
+def _parse(name: str, data: bytes) -> PublicKey:
     if is_raw(data):
         return _read_tree(name, data)
     text = decode_text(name, data)

@@ -9,11 +9,11 @@ from selftrust.errors import InputError
 from selftrust.groups import Elements
 from selftrust.groups.field_group import FieldGroup
 from selftrust.protocols.mixnet.bytetree import TreeReader
-from selftrust.protocols.mixnet.elgamal import Ciphertexts, Plaintexts, PublicKey
+from selftrust.protocols.mixnet.elgamal import Ciphertexts, Plaintexts, PublicKey, require
 from selftrust.protocols.mixnet.formats import decimal, trees
 from selftrust.protocols.mixnet.formats.files import StrPath, decode_text, read_file
 from selftrust.protocols.mixnet.formats.layout import Layout
-from selftrust.protocols.mixnet.formats.names import check_format, is_raw
+from selftrust.protocols.mixnet.formats.names import check_format, is_key, is_raw
 from selftrust.protocols.mixnet.messages import decode_messages, message_lines
 
 List = TypeVar("List", Ciphertexts, Plaintexts)
@@ -21,6 +21,7 @@ List = TypeVar("List", Ciphertexts, Plaintexts)
 
 def dump_ciphertexts(ciphertexts: Ciphertexts, format: str = "native") -> bytes:
     """The content of a file in one of `FORMATS`."""
+    require(ciphertexts, Ciphertexts)
     group, key_width = ciphertexts.alpha.group, ciphertexts.alpha.key_width
     check_format(format, group, key_width)
     if format == "raw":
@@ -36,6 +37,7 @@ def dump_ciphertexts(ciphertexts: Ciphertexts, format: str = "native") -> bytes:
 def dump_plaintexts(plaintexts: Plaintexts, format: str = "native") -> bytes:
     """The content of a file in one of `FORMATS`: raw, json and seqjson hold the group elements,
     and the others the messages."""
+    require(plaintexts, Plaintexts)
     group, key_width = plaintexts.group, plaintexts.key_width
     check_format(format, group, key_width)
     if format == "raw":
@@ -61,6 +63,7 @@ def load_ciphertexts(path: StrPath, key: PublicKey) -> Ciphertexts:
 
 def parse_ciphertexts(data: bytes, key: PublicKey, name: str = "the list") -> Ciphertexts:
     """As `load_ciphertexts`, from bytes. An error begins with `name`."""
+    _check_arguments(name, data, key)
     if is_raw(data):
         return _read_raw(Ciphertexts, name, data, key, 2)
     columns = _read_text(name, decode_text(name, data), key, 2)
@@ -72,10 +75,17 @@ def parse_ciphertexts(data: bytes, key: PublicKey, name: str = "the list") -> Ci
 def load_plaintexts(path: StrPath, key: PublicKey) -> Plaintexts:
     """From a file in a format that holds group elements: raw, json or seqjson."""
     name, data = str(path), read_file(path)
+    _check_arguments(name, data, key)
     if is_raw(data):
         return _read_raw(Plaintexts, name, data, key, 1)
     columns = _read_text(name, decode_text(name, data), key, 1)
     return Plaintexts(key.group, tuple(columns), key.key_width)
+
+
+def _check_arguments(name: str, data: bytes, key: PublicKey) -> None:
+    require(key, PublicKey)
+    if is_key(data):
+        raise InputError(f"{name}: it holds a public key, where a list is needed")
 
 
 def _read_raw(kind: type[List], name: str, data: bytes, key: PublicKey, halves: int) -> List:

@@ -1,6 +1,7 @@
 """The formats' names, and which of them a file is in."""
 
 import codecs
+import re
 from pathlib import Path
 
 from selftrust.errors import UsageError
@@ -9,6 +10,8 @@ from selftrust.protocols.mixnet.formats import decimal
 from selftrust.protocols.mixnet.formats.files import StrPath
 
 FORMATS = ("raw", "native", "json", "jsondecode", "seqjson", "seqhex")
+
+_CLASS = b"com.verificatum.arithm."
 
 
 def check_format(format: str, group: FieldGroup, key_width: int) -> None:
@@ -28,6 +31,12 @@ def format_for(path: StrPath, group: FieldGroup, key_width: int) -> str:
     if suffix == "json" and not decimal.holds(group, key_width):
         return "seqjson"
     return suffix if suffix in FORMATS else "raw" if suffix == "bt" else "native"
+
+
+def is_key(data: bytes) -> bool:
+    """Only a key begins with its group: as the name of a class, or in json as the generator."""
+    head = bytes(data[:512]).replace(b"\0", b"").lower()
+    return _CLASS in head or _CLASS.hex().encode() in head or bool(re.match(rb'\W*"[gpqy]"', head))
 
 
 def is_raw(data: bytes) -> bool:
