@@ -189,7 +189,7 @@ def test_a_message_over_its_limit_is_cheating(size, ask_first):
         rig.deliver()
     received = Outcome(rig[2].receive(1, A, size - 1))
     rig.deliver()
-    assert_caught(rig, f"{size} bytes")
+    assert_caught(rig, f"{size:,} bytes")
     assert received.value is rig.failures[2]
 
 
