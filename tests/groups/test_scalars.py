@@ -159,7 +159,9 @@ def test_bits_come_by_position(p):
     assert Field(p).from_ints(values).bits(count).to_ints() == expected
 
 
-@pytest.mark.parametrize("order", [2**31 - 1, P, ORDERS["P-384"]], ids=["tiny", "ristretto255", "P-384"])
+@pytest.mark.parametrize(
+    "order", [2**31 - 1, P, ORDERS["P-384"]], ids=["tiny", "ristretto255", "P-384"]
+)
 class TestShapes:
     def test_matrices(self, order):
         field = Field(order)
