@@ -138,7 +138,7 @@ def test_the_hash_tells_types_and_boundaries_apart():
 
 def test_an_unknown_group_is_refused():
     with pytest.raises(UsageError, match="ristretto255"):
-        get_group("P-192")
+        get_group("ristretto256")
 
 
 def test_calls_that_go_round_a_busy_pool_give_the_same():

@@ -1,6 +1,7 @@
 """Student's t distribution. SciPy would be a large dependency for this one function."""
 
 import functools
+import itertools
 import math
 
 
@@ -22,18 +23,22 @@ def critical_value(confidence: float, freedom: float) -> float:
 def _both_tails(t: float, freedom: float) -> float:
     x, y = freedom / (freedom + t * t), t * t / (freedom + t * t)
     a, b = freedom / 2, 0.5
-    # The series is quick for a small argument, and I_x(a, b) = 1 − I_y(b, a).
+    # The fraction converges quickly for a small argument, and I_x(a, b) = 1 − I_y(b, a).
     if x < (a + 1) / (a + b + 2):
         return _incomplete_beta(x, y, a, b)
     return 1 - _incomplete_beta(y, x, b, a)
 
 
 def _incomplete_beta(x: float, y: float, a: float, b: float) -> float:
-    """I_x(a, b) = x^a y^b F(a + b, 1; a + 1; x) / (a B(a, b)), where y = 1 − x."""
-    total, term, n = 0.0, 1.0, 0
-    while term > total * 1e-17:
-        total += term
-        term *= x * (a + b + n) / (a + 1 + n)
-        n += 1
+    """I_x(a, b) = x^a y^b / (a B(a, b)) / (1 + d₁/(1 + d₂/(1 + …))), where y = 1 − x."""
+    # Lentz's method: the ratios of successive numerators, and of successive denominators.
+    fraction, upper, lower = 1.0, 1.0, math.inf
+    for n in itertools.count(1):
+        m = n // 2
+        d = x * (-(a + m) * (a + b + m) if n % 2 else m * (b - m)) / ((a + n - 1) * (a + n))
+        upper, lower = 1 + d / upper, 1 + d / lower
+        fraction *= upper / lower
+        if n % 2 and abs(upper / lower - 1) < 1e-14:
+            break
     log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
-    return total * math.exp(a * math.log(x) + b * math.log(y) - log_beta) / a
+    return math.exp(a * math.log(x) + b * math.log(y) - log_beta) / (a * fraction)
