@@ -1,10 +1,30 @@
 import pytest
 
+from selftrust import Channel
+from selftrust.protocols.mixnet.decryption import Decryptor
+
 pytest.register_assert_rewrite("tests.injections.arena")
 
-from tests.injections.arena import Arena  # noqa: E402
+from tests.injections.arena import ACTING, Arena  # noqa: E402
 
 
 @pytest.fixture
 def arena(request, monkeypatch):
     return Arena(monkeypatch, *request.param)
+
+
+@pytest.fixture
+def decryptors(monkeypatch):
+    """The parties that have applied their share to a list. No factor is made in any other way."""
+    parties, compute, factors = [], Channel.compute, Decryptor.factors
+
+    def acting(party, function):
+        token = ACTING.set(party)
+        try:
+            return function()
+        finally:
+            ACTING.reset(token)
+
+    monkeypatch.setattr(Channel, "compute", lambda c, f: compute(c, lambda: acting(c.id, f)))
+    monkeypatch.setattr(Decryptor, "factors", lambda d: parties.append(ACTING.get()) or factors(d))
+    return parties
