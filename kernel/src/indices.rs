@@ -1,7 +1,7 @@
 //! Positions in a vector. They decide addresses, so they are hidden from peers but not from a
 //! program that shares this processor's caches.
 
-use pyo3::exceptions::{PyIndexError, PyValueError};
+use pyo3::exceptions::{PyIndexError, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use zeroize::Zeroize;
@@ -20,6 +20,15 @@ impl Drop for Indices {
 }
 
 impl Indices {
+    /// For a length that a caller chose. An ordinary allocation would abort the process.
+    fn try_from_fn(len: usize, position: impl Fn(usize) -> usize) -> PyResult<Self> {
+        let mut positions = Vec::new();
+        let refusal = |_| PyMemoryError::new_err("the vector is too long");
+        positions.try_reserve_exact(len).map_err(refusal)?;
+        positions.extend((0..len).map(position));
+        Ok(Self(positions))
+    }
+
     /// The positions, once all are known to lie in a vector of length `len`.
     pub fn within(&self, len: usize) -> PyResult<&[usize]> {
         if self.0.iter().any(|&index| index >= len) {
@@ -50,8 +59,10 @@ impl Indices {
 
     /// The uniform permutation of `0..len` that a 32-byte seed selects.
     #[staticmethod]
-    fn permutation(seed: [u8; 32], len: usize) -> Self {
-        Self(Stream::new(&seed, b"permutation").shuffled(len).collect())
+    fn permutation(seed: [u8; 32], len: usize) -> PyResult<Self> {
+        let mut positions = Self::try_from_fn(len, |index| index)?;
+        Stream::new(&seed, b"permutation").shuffle(&mut positions.0);
+        Ok(positions)
     }
 
     /// The positions of the bytes that are not zero.
@@ -72,7 +83,7 @@ impl Indices {
     /// Where each of these distinct numbers below `len` stands, from the least to the greatest.
     /// Of a permutation, that is the inverse.
     fn argsort(&self, len: usize) -> PyResult<Self> {
-        let mut places = Self(vec![usize::MAX; len]);
+        let mut places = Self::try_from_fn(len, |_| usize::MAX)?;
         for (place, &position) in self.within(len)?.iter().enumerate() {
             if std::mem::replace(&mut places.0[position], place) != usize::MAX {
                 return Err(PyValueError::new_err("a position occurs twice"));

@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use shake::digest::{ExtendableOutput, Update, XofReader};
 use shake::{Shake256, Shake256Reader};
+use zeroize::Zeroizing;
 
 use crate::vector::row_count;
 
@@ -31,11 +32,21 @@ impl Stream {
 
     /// Fisher-Yates, one step an item: the numbers below `len` in uniform order.
     pub fn shuffled(mut self, len: usize) -> impl Iterator<Item = usize> {
-        let mut numbers = Vec::from_iter(0..len);
-        (0..len).map(move |position| {
-            numbers.swap(position, position + self.below(len - position));
-            numbers[position]
-        })
+        // These end up as the whole permutation.
+        let mut numbers = Zeroizing::new(Vec::from_iter(0..len));
+        (0..len).map(move |position| self.step(&mut numbers, position))
+    }
+
+    /// What `shuffled` gives, in place.
+    pub fn shuffle(mut self, numbers: &mut [usize]) {
+        for position in 0..numbers.len() {
+            self.step(numbers, position);
+        }
+    }
+
+    fn step(&mut self, numbers: &mut [usize], position: usize) -> usize {
+        numbers.swap(position, position + self.below(numbers.len() - position));
+        numbers[position]
     }
 }
 

@@ -1,5 +1,8 @@
 """Lists of positions, against Python's lists."""
 
+import ctypes
+import hashlib
+import struct
 from collections import Counter
 
 import pytest
@@ -41,6 +44,9 @@ def test_splitting(count):
         (lambda: Indices([0, 3]).argsort(3), IndexError),
         (lambda: Indices([1, 0, 1]).argsort(3), ValueError),
         (lambda: Indices.from_bytes(bytes(9)), ValueError),
+        (lambda: Indices.permutation(bytes(32), 2**59), MemoryError),
+        (lambda: Indices.permutation(bytes(32), 2**63), MemoryError),
+        (lambda: Indices([0]).argsort(2**59), MemoryError),
     ],
 )
 def test_misuse_raises_and_never_panics(misuse, error):
@@ -55,3 +61,29 @@ def test_permutations_are_uniform():
     assert len(counts) == 24
     # The 99.9th percentile of χ² with 23 degrees of freedom.
     assert sum((count - 1000) ** 2 / 1000 for count in counts.values()) < 49.7
+
+
+def test_a_permutation_is_fisher_and_yates_on_the_seeds_stream():
+    """A precomputation stores only its seed, so this may never change."""
+    seed, expected = bytes(range(32)), list(range(70))
+    stream = hashlib.shake_256(seed + b"permutation").digest(8 * 500)
+    words = (word for (word,) in struct.iter_unpack("<Q", stream))
+    for position in range(70):
+        bound = 70 - position
+        draws = (word % 2 ** (bound - 1).bit_length() for word in words)
+        other = position + next(draw for draw in draws if draw < bound)
+        expected[position], expected[other] = expected[other], expected[position]
+    assert Indices.permutation(seed, 70).to_ints() == expected
+
+
+def test_a_dropped_permutation_leaves_no_copy_on_the_heap():
+    libc, seed, count = ctypes.CDLL(None), b"a seed that no other test takes.", 101
+    libc.malloc.restype, libc.free.argtypes = ctypes.c_void_p, [ctypes.c_void_p]
+    Indices.permutation(seed, count)
+    # The allocator hands out the blocks of this size that were freed last.
+    blocks = [libc.malloc(8 * count) for _ in range(16)]
+    remains = b"".join(ctypes.string_at(block, 8 * count) for block in blocks)
+    for block in blocks:
+        libc.free(block)
+    middle = Indices.permutation(seed, count).to_ints()[10:90]
+    assert struct.pack("80Q", *middle) not in remains
