@@ -11,7 +11,7 @@ pub struct Adder<'a, F: Field> {
     curve: &'a Equation<F>,
     /// The slope of each line, as y over x.
     slopes: Buffer<Affine<F>>,
-    vertical: Vec<F::Mask>,
+    vertical: Buffer<F::Mask>,
 }
 
 impl<'a, F: Field> Adder<'a, F> {
@@ -20,7 +20,7 @@ impl<'a, F: Field> Adder<'a, F> {
         Self {
             curve,
             slopes: zeroed(len),
-            vertical: vec![F::Mask::default(); len],
+            vertical: zeroed(len),
         }
     }
 

@@ -9,7 +9,7 @@ use zeroize::Zeroizing;
 
 use super::affine::Adder;
 use super::equation::Equation;
-use super::field::{Affine, Field, MAX_WORDS, NEGATIVE, subtract};
+use super::field::{Affine, Field, MAX_WORDS, NEGATIVE};
 use super::rows::{Rows, even_ranges};
 use crate::bignum::secret::{Buffer, mask, zeroed};
 use crate::bignum::words;
@@ -31,7 +31,7 @@ impl Digits {
         for column in 0..count {
             let scalar = scalars.row(column);
             let even = mask(!scalar[0] & 1);
-            subtract(&mut odd[..order.len()], order, scalar);
+            words::subtract(&mut odd[..order.len()], order, scalar);
             for (word, &kept) in odd.iter_mut().zip(scalar) {
                 *word = (*word & even) | (kept & !even);
             }

@@ -160,13 +160,13 @@ impl<F: Field> Equation<F> {
 
     /// Puts the generator in place of each identity, and says where it did.
     #[inline(never)]
-    pub fn replace_identities(&self, points: &mut [Affine<F>]) -> Vec<F::Mask> {
+    pub fn replace_identities(&self, points: &mut [Affine<F>]) -> Buffer<F::Mask> {
         let replace = |point: &mut Affine<F>| {
             let absent = self.f.is_zero(&point.y);
             *point = self.select(absent, &self.generator, point);
             absent
         };
-        points.iter_mut().map(replace).collect()
+        Buffer::new(points.iter_mut().map(replace).collect())
     }
 
     /// Undoes `replace_identities` in the multiples of those points.

@@ -58,7 +58,10 @@ impl<F: Field> Table<F> {
             } else {
                 self.together(curve, &digits, vectors)
             };
-            curve.restore_identities(&mut powers, &vec![self.absent; vectors]);
+            // `vec!` would branch on whether the mask is zero.
+            let mut absent = zeroed(vectors);
+            absent.fill(self.absent);
+            curve.restore_identities(&mut powers, &absent);
             curve.store_points(&powers, &mut out[range.start * width..range.end * width]);
         }
     }

@@ -277,7 +277,8 @@ impl<I: Instructions, const L: usize> Field for Lanes<I, L> {
         entered!(self, {
             let (cpu, digits) = (self.cpu, Self::widen(digits));
             let step = if shared { 8 } else { 1 };
-            let wanted = cpu.and(digits, cpu.splat(u64::from(NEGATIVE) - step));
+            // Cutting the digits down shows again that they are small: see `widen`.
+            let wanted = black_box(cpu.and(digits, cpu.splat(u64::from(NEGATIVE) - step)));
             let mut found = Affine::<Self>::default();
             for (index, entry) in (0..).zip(table) {
                 let mask = self.zero_mask(cpu.xor(wanted, cpu.splat(index * step)));

@@ -15,7 +15,7 @@ pub use adx::Adx;
 pub use lanes::Lanes;
 pub use plain::Plain;
 pub use portable::Portable;
-pub use prime::{MAX_WORDS, Prime, subtract};
+pub use prime::{MAX_WORDS, Prime};
 
 /// A point, with (0, 0) for the identity. No other point of a curve of odd order has y = 0.
 #[derive(Clone, Copy, Default)]
@@ -44,7 +44,7 @@ pub trait Field: Send + Sync + 'static {
     /// One lane of a `Number`.
     type Lane: Copy + Default;
     /// A truth value in each lane.
-    type Mask: Copy + Default + Send + Sync;
+    type Mask: DefaultIsZeroes + Send + Sync;
 
     /// Runs `work` with this field's instructions enabled, so that the short operations can be
     /// inlined into it. It must be `#[inline(always)]`. They also work outside, as calls.

@@ -48,7 +48,7 @@ impl Prime {
             words::add(&mut power, &half, &half);
             if !words::vartime_less(&power, &self.words) {
                 let double = power.clone();
-                subtract(&mut power, &double, &self.words);
+                words::subtract(&mut power, &double, &self.words);
             }
         }
         power.truncate(len);
@@ -59,7 +59,7 @@ impl Prime {
     pub fn negate(&self, a: &mut [u64]) {
         let mut copy = [0; MAX_WORDS];
         copy[..a.len()].copy_from_slice(a);
-        subtract(a, &self.words, &copy);
+        words::subtract(a, &self.words, &copy);
     }
 
     /// The inverse in constant time, or zero for zero.
@@ -78,16 +78,6 @@ impl Prime {
             let prime = Odd::new(uint(&self.words)).expect("the prime is odd");
             matches!(uint(a).jacobi_symbol_vartime(&prime), JacobiSymbol::One)
         })
-    }
-}
-
-/// `out = a − b`, which must not be negative.
-pub fn subtract(out: &mut [u64], a: &[u64], b: &[u64]) {
-    let mut borrow = 0;
-    for (index, word) in out.iter_mut().enumerate() {
-        borrow += i128::from(words::at(a, index)) - i128::from(words::at(b, index));
-        *word = borrow as u64;
-        borrow >>= 64;
     }
 }
 
