@@ -1,4 +1,4 @@
-"""Installs selftrust as its users do, and runs the demo far from the checkout."""
+"""Installs selftrust as its users do, and runs its commands far from the checkout."""
 
 import json
 import os
@@ -37,6 +37,8 @@ def check_wheel(scratch: Path) -> None:
     run(python, "-m", "pip", "install", wheel)
     inspect_installation(python)
     run_demo(python, "--preprocessing", "insecure")
+    run_mix(python.with_name("selftrust"))
+    run_campaign(python.with_name("selftrust"))
 
 
 def check_git_url(scratch: Path) -> None:
@@ -88,6 +90,23 @@ def run_demo(python: Path, *options: str) -> None:
     outcome = json.loads(run(python.with_name("selftrust"), *arguments))
     print(f"selftrust {' '.join(arguments)}: {json.dumps(outcome)}", flush=True)
     require(outcome == OUTCOME, f"the demo should have printed {json.dumps(OUTCOME)}")
+
+
+def run_mix(selftrust: Path) -> None:
+    Path("messages.txt").write_text("one\ntwo\nthree\n")
+    run(selftrust, "mix", "run", "messages.txt", "--local", "3", "--out", "record")
+    print(f"selftrust verify: {run(selftrust, 'verify', 'record').splitlines()[0]}", flush=True)
+    mixed = sorted(Path("record", "plaintexts.txt").read_text().split())
+    require(mixed == ["one", "three", "two"], f"the mix gave {mixed}")
+
+
+def run_campaign(selftrust: Path) -> None:
+    """It needs the shipped campaigns, the migrations and the report's templates."""
+    own = ["env", "-u", "SELFTRUST_BENCH_DB", f"XDG_CACHE_HOME={Path.cwd() / 'cache'}", selftrust]
+    run(*own, "bench", "run", "orlandi-figure-1", "--repeats", "1")
+    run(*own, "bench", "report", "--out", "report.html")
+    require("<svg" in Path("report.html").read_text("utf-8"), "the report has no plot")
+    print("selftrust bench: a campaign ran, and its report has plots", flush=True)
 
 
 def share_compiled_dependencies(target: Path) -> None:
