@@ -3,7 +3,7 @@
 import math
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
 from selftrust.errors import UsageError
@@ -41,6 +41,13 @@ class Secret(ABC):
         """Makes secrets of this kind, each of whose elements is an element of one of `items`."""
 
     @abstractmethod
+    def _combination(self, tensor: Tensor, weights: Iterable[tuple[int, int]]) -> Self:
+        """A secret of this kind whose elements are sums of this one's, times public integers.
+
+        `weights` has the totals of the positive and of the negative factors in each sum.
+        """
+
+    @abstractmethod
     def _decode(self, values: list[int]) -> list[Any]:
         """The numbers that these field elements stand for."""
 
@@ -51,9 +58,10 @@ class Secret(ABC):
     @abstractmethod
     def __mul__(self, other: Any) -> Any: ...
 
-    @abstractmethod
     def sum(self, axis: int | None = None) -> Self:
         """The sum of all elements, or the sums along an axis. It is local."""
+        terms = self.size if axis is None else self.shape[shapes.as_axis(self.shape, axis)]
+        return self._combination(self._tensor.sum(axis), [(terms, 0)])
 
     @property
     def _scheduler(self) -> "Scheduler":

@@ -1,6 +1,6 @@
 """Secret field elements."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn, Self
 
 from selftrust.errors import UsageError
@@ -31,6 +31,9 @@ class Share(Secret):
     def _covering(cls, items: Sequence[Secret | Public]) -> Callable[[Tensor], Self]:
         return cls
 
+    def _combination(self, tensor: Tensor, weights: Iterable[tuple[int, int]]) -> Self:
+        return self._like(tensor)
+
     def _decode(self, values: list[int]) -> list[int]:
         return values
 
@@ -55,9 +58,6 @@ class Share(Secret):
         return Share(self._tensor * raw(as_operand(other)))
 
     __rmul__ = __mul__
-
-    def sum(self, axis: int | None = None) -> Self:
-        return self._like(self._tensor.sum(axis))
 
     def _refuse_comparison(self, other: object) -> NoReturn:
         raise TypeError(

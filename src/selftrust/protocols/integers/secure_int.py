@@ -7,7 +7,8 @@ from selftrust.errors import BoundError, InputError, UsageError
 from selftrust.protocols.integers import bounds
 from selftrust.protocols.integers.bounds import Bounds
 from selftrust.protocols.integers.comparison import IsNonNegative, IsZero, widest
-from selftrust.runtime import Runtime, Secret, Share, concatenate, if_else, shapes
+from selftrust.protocols.integers.ordering import Ordered
+from selftrust.runtime import Runtime, Secret, Share, if_else, shapes
 from selftrust.runtime.inputs import read_input, record_input
 from selftrust.runtime.operations import Input
 from selftrust.runtime.players import Players, as_players, is_one
@@ -20,7 +21,7 @@ MAX_BITS = 250
 _BIT = Bounds(0, 1)
 
 
-class SecureInt(Secret):
+class SecureInt(Ordered):
     """An array of secret integers, all within the public `bounds`.
 
     Arithmetic costs what it does on `Share`. An operation that could overflow raises `BoundError`
@@ -125,6 +126,14 @@ class SecureInt(Secret):
         interval = bounds.covering(end for item in items for end in _bounds_of(item))
         return lambda tensor: cls._of(tensor, interval)
 
+    def _combination(self, tensor: Tensor, weights: Iterable[tuple[int, int]]) -> Self:
+        low, high = self._bounds
+        ends = [(low * up + high * down, high * up + low * down) for up, down in weights]
+        return self._of(tensor, bounds.covering(end for pair in ends for end in pair))
+
+    def _integers(self) -> Self:
+        return self
+
     def _decode(self, values: list[int]) -> list[int]:
         low, order = self._bounds.low, self._scheduler.group.order
         return [low + (value - low) % order for value in values]
@@ -164,11 +173,6 @@ class SecureInt(Secret):
         return self._of(self._tensor * raw(other), interval)
 
     __rmul__ = __mul__
-
-    def sum(self, axis: int | None = None) -> Self:
-        terms = self.size if axis is None else self.shape[shapes.as_axis(self.shape, axis)]
-        interval = bounds.of_product(self._bounds, Bounds(terms, terms))
-        return self._of(self._tensor.sum(axis), interval)
 
     # Comparisons.
 
@@ -266,42 +270,6 @@ class SecureInt(Secret):
             clipped += (self > most) * (most - self)
             ends = [min(end, most) for end in ends]
         return self._of(clipped._tensor, Bounds(*ends))
-
-    def max(self) -> "SecureInt":
-        """The greatest element: size − 1 comparisons, in ⌈log2 size⌉ stages."""
-        return self._tournament(with_position=False)
-
-    def min(self) -> "SecureInt":
-        """The least element, at the cost of `max`."""
-        return -(-self).max()
-
-    def argmax(self) -> "SecureInt":
-        """The flat position of the greatest element, from 0; the first on a tie. As `max`."""
-        return self._tournament(with_position=True)
-
-    def argmin(self) -> "SecureInt":
-        """The flat position of the least element, from 0; the first on a tie. As `max`."""
-        return (-self).argmax()
-
-    def _tournament(self, with_position: bool) -> "SecureInt":
-        if not self.size:
-            raise UsageError("an empty array has no greatest or least element")
-        flat = shapes.Selection((self.size,), range(self.size))
-        columns = [self._like(self._tensor.select(flat))]
-        if with_position:
-            positions = Public.of(range(self.size))
-            columns.append(self._covering([positions])(Tensor.constant(self._scheduler, positions)))
-        while (count := len(columns[0])) > 1:
-            left, right, odd = (
-                slice(0, count - 1, 2),
-                slice(1, count, 2),
-                slice(count // 2 * 2, None),
-            )
-            right_wins = columns[0][right] > columns[0][left]
-            columns = [
-                concatenate([if_else(right_wins, x[right], x[left]), x[odd]]) for x in columns
-            ]
-        return columns[-1][0]
 
 
 def _fitting(interval: Bounds) -> Bounds:
