@@ -90,6 +90,14 @@ class Sharing:
             (self.wire, lambda sums, weights: sums.scatter(weights, indices)),
         )
 
+    def transpose(self, columns: int) -> "Sharing":
+        """The transpose, if the vector is a matrix of so many columns."""
+        rows = len(self) // columns
+        return self._derive(
+            self.shares.transpose(columns),
+            (self.wire, lambda sums, weights: sums.add(weights.transpose(rows))),
+        )
+
     def sum_into(self, indices: Indices, size: int) -> "Sharing":
         """A vector of `size` sums, where value k goes into the sum at `indices[k]`."""
         totals = self.holder.group.accumulator(size)

@@ -35,3 +35,8 @@ def of_magnitude(x: Bounds) -> Bounds:
 def width(x: Bounds) -> int:
     """The least m for which the interval lies in [−2^m, 2^m)."""
     return max(x.high, -1 - x.low, 0).bit_length()
+
+
+def length(x: Bounds) -> int:
+    """How many bits it takes to write any of the interval, with a sign bit if it needs one."""
+    return max(1, width(x) + (x.low < 0))

@@ -4,43 +4,16 @@ Both open the value under a mask whose low m bits are shared bit by bit, and the
 secret bits with the public ones.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from selftrust.commit.slack import SLACK
-from selftrust.groups import Group, Scalars
-from selftrust.options import MAX_PARTIES
+from selftrust.groups import Scalars
+from selftrust.protocols.integers.masking import Mask
 from selftrust.runtime.graph import Operation
 from selftrust.runtime.material import Needs
 from selftrust.runtime.operations import multiply
 from selftrust.runtime.party import Party
 from selftrust.runtime.sharing import Sharing
-
-KAPPA = 64
-"""Each masked opening leaks 2^−κ."""
-_HIGH_BITS = 1 + KAPPA
-"""The mask's bits above the low m, for a value of m + 1 bits."""
-
-
-def widest(group: Group) -> int:
-    """The largest m for which the masked value cannot wrap around the group's order."""
-    return group.order.bit_length() - 3 - _HIGH_BITS
-
-
-def _widest_with_slack(group: Group) -> int:
-    """The same, if the high part is a bounded mask, which costs no triples but has slack."""
-    return group.order.bit_length() - 1 - (_HIGH_BITS + SLACK + 2 + MAX_PARTIES.bit_length())
-
-
-@dataclass(frozen=True)
-class _Masked:
-    """An opening of z + r, cut to its low m bits c′, beside the low m bits r′ of the mask."""
-
-    c: Scalars
-    c_bits: list[Scalars]
-    r: Sharing
-    r_bits: list[Sharing]
 
 
 @dataclass(frozen=True)
@@ -49,52 +22,45 @@ class _Comparison(Operation):
 
     m: int
 
-    def _mask_needs(self, party: Party, size: int) -> Needs:
-        if self.m <= _widest_with_slack(party.group):
-            return Needs(bits=self.m * size, masks=Counter({_HIGH_BITS: size}))
-        return Needs(bits=(self.m + _HIGH_BITS) * size)
-
-    async def _open_masked(self, party: Party, z: Sharing) -> _Masked:
-        """For z in [0, 2^(m+1))."""
-        group, m, size = party.group, self.m, len(z)
-        r_bits = party.take_bits(m * size)
-        r = r_bits.transform(group.powers_of_two(m), m)
-        if m <= _widest_with_slack(group):
-            high = party.share(party.stock.masks[_HIGH_BITS].take(size))
-        else:
-            high_bits = party.take_bits(_HIGH_BITS * size)
-            high = high_bits.transform(group.powers_of_two(_HIGH_BITS), _HIGH_BITS)
-        c_bits = (await party.opener.open_statistically_masked(z + r + high * (1 << m))).bits(m)
-        rows = [c_bits[j * size : (j + 1) * size] for j in range(m)]
-        return _Masked(group.powers_of_two(m).matmul(c_bits, m), rows, r, r_bits.split(m))
+    @property
+    def _mask(self) -> Mask:
+        return Mask(self.m + 1, self.m)
 
 
 class IsNonNegative(_Comparison):
     """x ≥ 0, as bit m of x + 2^m."""
 
     def needs(self, party: Party, size: int) -> Needs:
-        return self._mask_needs(party, size) + Needs(triples=_less_than_cost(self.m) * size)
+        return self._mask.needs(party, size) + Needs(triples=less_than_cost(self.m) * size)
 
     async def run(self, party: Party, size: int, /, *operands: Sharing) -> Sharing:
-        z = operands[0] + (1 << self.m)
-        low = await self._open_masked(party, z)
-        borrow = await _less_than(party, low.c_bits, low.r_bits)
-        return (z + low.r - low.c) * pow(2, -self.m, party.group.order) - borrow
+        return await truncate(party, operands[0] + (1 << self.m), self._mask, self.m)
 
 
 class IsZero(_Comparison):
     """x = 0 for x above −2^m, which holds exactly if c′ = r′."""
 
     def needs(self, party: Party, size: int) -> Needs:
-        return self._mask_needs(party, size) + Needs(triples=(self.m - 1) * size)
+        return self._mask.needs(party, size) + Needs(triples=(self.m - 1) * size)
 
     async def run(self, party: Party, size: int, /, *operands: Sharing) -> Sharing:
-        low = await self._open_masked(party, operands[0] + (1 << self.m))
+        low = await self._mask.open(party, operands[0] + (1 << self.m))
         same = [_same(c, r) for c, r in zip(low.c_bits, low.r_bits, strict=True)]
         while len(same) > 1:
             pairs = list(zip(same[::2], same[1::2], strict=False))
             same = await _products(party, pairs) + same[2 * len(pairs) :]
         return same[0]
+
+
+async def truncate(party: Party, z: Sharing, mask: Mask, compared: int) -> Sharing:
+    """⌊z / 2^m⌋, with the borrow taken from the top `compared` of the m bits that are dropped.
+
+    With all of them it is exact. With fewer it can be one too large, but only where those top
+    bits of z are all 1.
+    """
+    low = await mask.open(party, z)
+    borrow = await _less_than(party, low.c_bits[-compared:], low.r_bits[-compared:])
+    return (z + low.r - low.c) * pow(2, -mask.m, party.group.order) - borrow
 
 
 async def _less_than(party: Party, c: Sequence[Scalars], r: Sequence[Sharing]) -> Sharing:
@@ -126,7 +92,7 @@ async def _less_than(party: Party, c: Sequence[Scalars], r: Sequence[Sharing]) -
     return greater[0]
 
 
-def _less_than_cost(m: int) -> int:
+def less_than_cost(m: int) -> int:
     triples, blocks = m // 2, -(-m // 2)
     while blocks > 1:
         triples += 2 * (blocks // 2) - 1

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self, overload
 
 from selftrust.errors import BoundError, InputError, UsageError
-from selftrust.protocols.integers import bounds
+from selftrust.protocols.integers import binary, bounds, shifts
 from selftrust.protocols.integers.bounds import Bounds
-from selftrust.protocols.integers.comparison import IsNonNegative, IsZero, widest
+from selftrust.protocols.integers.comparison import IsNonNegative, IsZero
+from selftrust.protocols.integers.masking import widest
+from selftrust.protocols.integers.operands import bounds_of
 from selftrust.protocols.integers.ordering import Ordered
 from selftrust.runtime import Runtime, Secret, Share, if_else, shapes
 from selftrust.runtime.inputs import read_input, record_input
@@ -32,9 +34,11 @@ class SecureInt(Ordered):
     2 + ⌈log2 m⌉ rounds. Above 101 bits add 65 triples.
     """
 
-    __slots__ = ("_bounds",)
+    __slots__ = ("_bits", "_bounds")
     _generality = 10
     _bounds: Bounds
+    _bits: "SecureInt | None"
+    """What `to_bits` gives, if that is known already."""
 
     def __init__(self) -> None:
         raise UsageError("a SecureInt comes from SecureInt.input or from arithmetic")
@@ -42,7 +46,7 @@ class SecureInt(Ordered):
     @classmethod
     def _of(cls, tensor: Tensor, interval: Bounds) -> Self:
         self = cls.__new__(cls)
-        self._tensor, self._bounds = tensor, _fitting(interval)
+        self._tensor, self._bounds, self._bits = tensor, _fitting(interval), None
         return self
 
     @overload
@@ -118,12 +122,21 @@ class SecureInt(Ordered):
     def __repr__(self) -> str:
         return f"<SecureInt of shape {self.shape}, from {self._bounds.low} to {self._bounds.high}>"
 
+    def _within(self, low: int, high: int) -> Self:
+        """The same values, of which the caller knows that they are in this range too.
+
+        Masks are sized by bounds, so it must hold for all inputs and all random choices.
+        """
+        return self._of(
+            self._tensor, Bounds(max(low, self._bounds.low), min(high, self._bounds.high))
+        )
+
     def _like(self, tensor: Tensor) -> Self:
         return self._of(tensor, self._bounds)
 
     @classmethod
     def _covering(cls, items: Sequence[Secret | Public]) -> Callable[[Tensor], Self]:
-        interval = bounds.covering(end for item in items for end in _bounds_of(item))
+        interval = bounds.covering(end for item in items for end in bounds_of(item))
         return lambda tensor: cls._of(tensor, interval)
 
     def _combination(self, tensor: Tensor, weights: Iterable[tuple[int, int]]) -> Self:
@@ -146,7 +159,7 @@ class SecureInt(Ordered):
     def __add__(self, other: Any) -> "SecureInt":
         if _is_other_kind(other := as_operand(other)):
             return other + self  # type: ignore[no-any-return]
-        interval = bounds.of_sum(self._bounds, _bounds_of(other))
+        interval = bounds.of_sum(self._bounds, bounds_of(other))
         return self._of(self._tensor + raw(other), interval)
 
     __radd__ = __add__
@@ -154,7 +167,7 @@ class SecureInt(Ordered):
     def __sub__(self, other: Any) -> "SecureInt":
         if _is_other_kind(other := as_operand(other)):
             return -other + self  # type: ignore[no-any-return]
-        interval = bounds.of_difference(self._bounds, _bounds_of(other))
+        interval = bounds.of_difference(self._bounds, bounds_of(other))
         return self._of(self._tensor - raw(other), interval)
 
     def __rsub__(self, other: Any) -> "SecureInt":
@@ -166,7 +179,7 @@ class SecureInt(Ordered):
     def __mul__(self, other: Any) -> "SecureInt":
         if _is_other_kind(other := as_operand(other)):
             return other * self  # type: ignore[no-any-return]
-        left, right = self._bounds, _bounds_of(other)
+        left, right = self._bounds, bounds_of(other)
         if other is self:
             left = right = bounds.of_magnitude(left)
         interval = _fitting(bounds.of_product(left, right))  # Before a triple is bespoken.
@@ -216,13 +229,43 @@ class SecureInt(Ordered):
         )
 
     def _comparable(self, interval: Bounds) -> int:
-        m, limit = max(1, bounds.width(interval)), widest(self._scheduler.group)
+        m, limit = max(1, bounds.width(interval)), widest(self._scheduler.group) - 1
         if m > limit:
             raise BoundError(
                 f"this comparison is of numbers that could differ by {m} bits, and the most is "
                 f"{limit}; declare fewer bits, or clip(low, high) before multiplying"
             )
         return m
+
+    # Bits and shifts.
+
+    @classmethod
+    def from_bits(cls, bits: Any, signed: bool = False) -> "SecureInt":
+        """The integers whose bits are along the last axis, lowest first. It is local.
+
+        With `signed` they are in two's complement. The result keeps the bits, so that its
+        `to_bits`, its right shifts and its side of `&`, `|` and `^` are free.
+        """
+        operand = as_operand(bits)
+        if not isinstance(operand, SecureInt):
+            raise TypeError("from_bits takes a SecureInt of zeros and ones, or a list of them")
+        return binary.compose(operand, signed)
+
+    def to_bits(self, count: int | None = None) -> "SecureInt":
+        """The bits along a new last axis, lowest first; in two's complement if any could be < 0.
+
+        There are as many as the bounds need, or `count`. All k bits take 2k − 3 triples in k
+        rounds, once; the lowest m of more take 2m − 1 in m + 1.
+        """
+        return binary.decompose(self, count)
+
+    def __lshift__(self, amount: Any) -> "SecureInt":
+        """x·2^amount. By a public amount it is local."""
+        return shifts.left(self, as_integer(amount))
+
+    def __rshift__(self, amount: Any) -> "SecureInt":
+        """⌊x / 2^amount⌋. By a public m it costs what a comparison of m bits does."""
+        return shifts.right(self, as_integer(amount))
 
     # Logic on values of 0 or 1. With two secrets, each takes one triple an element.
 
@@ -247,7 +290,7 @@ class SecureInt(Ordered):
         if _is_other_kind(operand):
             raise TypeError("a Share has no range, so it cannot be used in logic")
         _check_bit(self._bounds)
-        _check_bit(_bounds_of(operand))
+        _check_bit(bounds_of(operand))
         return operand
 
     # What is built from comparisons.
@@ -291,10 +334,3 @@ def _check_bit(interval: Bounds) -> None:
 
 def _is_other_kind(operand: Any) -> bool:
     return isinstance(operand, Secret) and not isinstance(operand, SecureInt)
-
-
-def _bounds_of(operand: Secret | Public) -> Bounds:
-    if isinstance(operand, Public):
-        return bounds.covering(operand.values)
-    assert isinstance(operand, SecureInt)
-    return operand._bounds

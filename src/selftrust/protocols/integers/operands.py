@@ -1,0 +1,37 @@
+"""What the algorithms on integers need to know of an operand, be it secret or public."""
+
+from typing import TYPE_CHECKING, cast
+
+from selftrust.errors import BoundError
+from selftrust.protocols.integers import bounds
+from selftrust.protocols.integers.bounds import Bounds
+from selftrust.protocols.integers.masking import widest
+from selftrust.runtime import Secret
+from selftrust.runtime.public import Public
+from selftrust.runtime.shapes import Shape
+from selftrust.runtime.tensor import Tensor
+
+if TYPE_CHECKING:
+    from selftrust.protocols.integers.secure_int import SecureInt
+
+
+def bounds_of(operand: Secret | Public) -> Bounds:
+    if isinstance(operand, Public):
+        return bounds.covering(operand.values)
+    return cast("SecureInt", operand).bounds
+
+
+def constant(like: "SecureInt", public: Public, shape: Shape) -> "SecureInt":
+    """Public numbers, broadcast to `shape`, as a secret of the runtime that `like` is of."""
+    tensor = Tensor.constant(like._scheduler, public).broadcast_to(shape)
+    return like._of(tensor, bounds_of(public))
+
+
+def check_width(x: "SecureInt", role: str, spare: int = 0) -> None:
+    """Raise unless `x`, with `spare` more bits, can be opened under a mask."""
+    needed, limit = bounds.width(x.bounds), widest(x._scheduler.group) - 1 - spare
+    if needed > limit:
+        raise BoundError(
+            f"{role} could have {needed} bits, and the most is {limit}; "
+            "declare fewer bits, or clip(low, high) before multiplying"
+        )
