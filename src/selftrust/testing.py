@@ -6,10 +6,9 @@ from typing import Any, TypeVar
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from selftrust.errors import PeerLost, UsageError
+from selftrust.errors import UsageError
 from selftrust.launch.arguments import party_arguments
 from selftrust.launch.assemble import Main, warn_of_weak_options
-from selftrust.launch.causes import first_cause
 from selftrust.launch.simulation import Simulation
 from selftrust.options import Options, check_party_count
 from selftrust.runtime.promise import Promise
@@ -43,15 +42,10 @@ def run_parties(
     results: Promise[list[T]] = Promise()
 
     def conclude(outcomes: dict[int, Any]) -> None:
-        errors: list[Any] = [end.value for end in outcomes.values() if isinstance(end, Failure)]
-        if not errors:
-            results.resolve([outcomes[party] for party in sorted(outcomes)])
-        elif isinstance(cause := first_cause(errors), PeerLost) and simulation.deadlocked:
-            waited_for = " and ".join(f"party {party}" for party in cause.parties)
-            message = f"deadlock: every party waits, one of them for {waited_for}"
-            results.reject(PeerLost(message, cause.parties))
+        if any(isinstance(outcome, Failure) for outcome in outcomes.values()):
+            results.reject(simulation.first_cause(outcomes))
         else:
-            results.reject(cause)
+            results.resolve([outcomes[party] for party in sorted(outcomes)])
 
     simulation.run(dict(enumerate(mains, 1)), arguments).addCallback(conclude)
     return results

@@ -1,8 +1,17 @@
 """Grammar that messages share."""
 
+import math
+
 _PLURALS = {"child": "children", "party": "parties"}
 
 
 def counted(count: int, noun: str) -> str:
     """As in "1 row" and "1,000 rows"."""
     return f"{count:,} {noun if count == 1 else _PLURALS.get(noun, noun + 's')}"
+
+
+def duration(seconds: float) -> str:
+    """A rough time, of at least a second: "40 s", "12 min" or "2.5 h"."""
+    if seconds < 100:
+        return f"{max(1, math.ceil(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

@@ -6,6 +6,7 @@ import pytest
 from selftrust import SecurityWarning, UsageError
 from selftrust.protocols import leak_tolerant_mul, random_triple, triple_gen, triple_test
 from selftrust.protocols.triples import bits, distilled, insecure
+from selftrust.protocols.triples.batching import Batching
 from selftrust.protocols.triples.plan import Plan, plan_batch
 from selftrust.runtime.material import Needs, Triple
 from tests.parties import GROUP, SMALL, P, agreed, run
@@ -81,7 +82,7 @@ def test_leak_tolerant_multiplication(d):
 
 def test_a_large_request_is_cut_into_even_batches(monkeypatch):
     plans, distill = [], distilled.distill
-    monkeypatch.setattr(distilled, "largest_batch", lambda party: 4)
+    monkeypatch.setattr(distilled, "batching", lambda peers: Batching(8, 1000, largest=4))
     monkeypatch.setattr(
         distilled, "distill", lambda p, plan: plans.append(plan) or distill(p, plan)
     )

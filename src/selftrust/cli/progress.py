@@ -1,10 +1,11 @@
 """A long task's progress on standard error: a bar on a terminal, a few plain lines elsewhere."""
 
-import math
 import os
 import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
+
+from selftrust.wording import duration
 
 if TYPE_CHECKING:
     from rich.progress import TaskID
@@ -37,13 +38,7 @@ class Task:
 
     def time_left(self, now: float) -> str:
         """Empty until there is a pace."""
-        return "" if self._due is None else f"about {_duration(self._due - now)} left"
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{max(1, math.ceil(seconds))} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+        return "" if self._due is None else f"about {duration(self._due - now)} left"
 
 
 class View(Protocol):
@@ -80,7 +75,7 @@ class PlainLines:
 
     def finish(self, task: Task, now: float) -> None:
         if self._last.pop(task, None):
-            sys.stderr.write(f"{task.name}: done in {_duration(now - task.started)}\n")
+            sys.stderr.write(f"{task.name}: done in {duration(now - task.started)}\n")
 
     def hide(self) -> None:
         """Lines are in nobody's way."""

@@ -18,12 +18,16 @@ from selftrust.options import Options, check_party_count
     epilog="""\b
 Examples:
   selftrust run millionaires.py --local 3 --each 300,700,500
+  selftrust run millionaires.py --local 3 --each 300,700,500 --estimate
   selftrust run millionaires.py --party ann --roster roster.toml -- 700""",
 )
 @click.argument("program", metavar="PROGRAM.py", type=shared.PATH)
 @click.argument("args", metavar="[-- ARGS]", nargs=-1)
 @click.option("--local", type=int, metavar="N", help="Start all N parties on this machine.")
 @click.option("--each", metavar="A,B,C", help="With --local: each party's own first argument.")
+@click.option(
+    "--estimate", is_flag=True, help="Report the cost, from a rehearsal in this process alone."
+)
 @shared.party_option(required=False)
 @shared.roster_option(required=False)
 @shared_options
@@ -32,6 +36,7 @@ def command(
     args: tuple[str, ...],
     local: int | None,
     each: str | None,
+    estimate: bool,
     party: Path | None,
     roster: Path | None,
     **keywords: Any,
@@ -44,21 +49,37 @@ def command(
     if local is not None:
         if party is not None or roster is not None:
             raise UsageError("--local starts all parties, so it takes no --party or --roster")
-        _run_all(program, local, each, args, options)
+        check_party_count(local)
+        values = None if each is None else [value.strip() for value in each.split(",")]
+        arguments = party_arguments(local, values, args)
+        if estimate:
+            _estimate(program, arguments, options, ["--party", "DIR", "--roster", "FILE"])
+        else:
+            _run_all(program, arguments, options)
     elif party is None or roster is None:
         raise UsageError("give --local N to start all parties, or --party DIR and --roster FILE")
     elif each is not None:
         raise UsageError("--each needs --local; give this party's own arguments after --")
+    elif estimate:
+        from selftrust.net import Roster
+
+        arguments = party_arguments(len(Roster.load(roster)), None, args)
+        _estimate(program, arguments, options, ["--party", str(party), "--roster", str(roster)])
     else:
         _run_one(program, party, roster, args, options)
 
 
-def _run_all(
-    program: Path, count: int, each: str | None, args: tuple[str, ...], options: Options
+def _estimate(
+    program: Path, arguments: dict[int, list[str]], options: Options, seat: list[str]
 ) -> None:
-    check_party_count(count)
-    values = None if each is None else [value.strip() for value in each.split(",")]
-    arguments = party_arguments(count, values, args)
+    text = read_source(program)
+
+    from selftrust.cli.estimate import estimate
+
+    estimate(program, text, arguments, options, seat)
+
+
+def _run_all(program: Path, arguments: dict[int, list[str]], options: Options) -> None:
     text = read_source(program)
 
     from selftrust.cli.launching import local_display

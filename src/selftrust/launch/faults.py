@@ -104,7 +104,12 @@ def _place(error: BaseException) -> str:
 
 
 def _is_machinery(frame: traceback.FrameSummary) -> bool:
-    return frame.filename.startswith(_MACHINERY)
+    return is_machinery(frame.filename)
+
+
+def is_machinery(filename: str) -> bool:
+    """Whether the file is of selftrust, or of what runs the program for it."""
+    return filename.startswith(_MACHINERY)
 
 
 def _hide_machinery(summary: traceback.TracebackException) -> None:

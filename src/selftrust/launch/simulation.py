@@ -11,6 +11,8 @@ from twisted.internet.interfaces import IDelayedCall
 from twisted.internet.task import Clock
 from twisted.python.failure import Failure
 
+from selftrust.errors import PeerLost
+from selftrust.launch import causes
 from selftrust.launch.assemble import Main, open_runtime, run_main
 from selftrust.launch.hosts import AsyncioHost, relayed
 from selftrust.net import Mesh
@@ -71,6 +73,16 @@ class Simulation:
 
         self.call_soon(start)
         return done
+
+    def first_cause(self, outcomes: Mapping[int, Any]) -> BaseException:
+        """The error that explains the failures among the outcomes of `run`."""
+        errors: list[Any] = [end.value for end in outcomes.values() if isinstance(end, Failure)]
+        cause = causes.first_cause(errors)
+        if isinstance(cause, PeerLost) and self.deadlocked:
+            waited_for = " and ".join(f"party {party}" for party in cause.parties)
+            message = f"deadlock: every party waits, one of them for {waited_for}"
+            return PeerLost(message, cause.parties)
+        return cause
 
     def call_soon(self, function: Callable[[], object], /) -> None:
         self._calls.append(function)

@@ -91,9 +91,12 @@ class Executor:
 
     async def _replenish(self, needs: Needs, foreseen: bool) -> None:
         party = self._party
-        if party.stock.shortfall(needs):
+        if short := party.stock.shortfall(needs):
+            made = party.stats.preprocessing.triples
             with party.phase(party.stats.preprocessing):
                 await party.rounds.run(self._source.replenish(party, needs, foreseen=foreseen))
+            if (watcher := party._session.watcher) is not None:
+                watcher.supplied(party, short, party.stats.preprocessing.triples - made, foreseen)
 
     async def _settle(self) -> None:
         await self._party.opener.barrier()

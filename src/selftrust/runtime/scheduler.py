@@ -81,6 +81,8 @@ class Scheduler:
 
     def record(self, node: Node) -> Node:
         self._lane().nodes.append(node)
+        if self.session.watcher is not None:
+            self.session.watcher.recorded(self.party, node)
         return node
 
     def result(self, value: Callable[[], T]) -> Promise[T]:

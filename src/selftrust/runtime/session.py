@@ -15,6 +15,7 @@ from selftrust.runtime.loops import Engine, Host
 from selftrust.runtime.material import Source
 from selftrust.runtime.promise import Promise
 from selftrust.runtime.stats import Stats
+from selftrust.runtime.watcher import Watcher
 
 T = TypeVar("T")
 
@@ -37,6 +38,7 @@ class Session:
     stats: Stats = field(default_factory=Stats)
     run_id: bytes = b""
     """Set by the handshake, before any runtime is made."""
+    watcher: Watcher | None = None
 
     def __post_init__(self) -> None:
         # The engine's view of the failure, and the host's, which learns of it a little later.

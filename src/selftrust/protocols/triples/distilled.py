@@ -1,5 +1,6 @@
 """The default source of material, by the Orlandi protocol."""
 
+from selftrust.protocols.triples.batching import Batching
 from selftrust.protocols.triples.bits import random_bits
 from selftrust.protocols.triples.contribute import bounded_masks, rand
 from selftrust.protocols.triples.distill import distill
@@ -9,17 +10,16 @@ from selftrust.runtime.party import Party
 
 SMALLEST_BATCH = 8
 LARGEST_GUESS = 1000
-"""A batch is rounded up, to twice the one before, but not past this."""
 
 
-def largest_batch(party: Party) -> int:
-    """A batch holds all its ciphertexts, to and from every peer, in memory."""
-    return 20_000 // max(2, len(party.peers))
+def batching(peers: int) -> Batching:
+    # A batch holds all its ciphertexts, to and from every peer, in memory.
+    return Batching(SMALLEST_BATCH, LARGEST_GUESS, 20_000 // max(2, peers))
 
 
 class DistilledSource:
     def __init__(self) -> None:
-        self._next_batch = SMALLEST_BATCH
+        self._batching: Batching | None = None
 
     async def replenish(self, party: Party, needs: Needs, *, foreseen: bool) -> None:
         stock = party.stock
@@ -35,11 +35,8 @@ class DistilledSource:
                     stock.masks[bits].add(await bounded_masks(party, count, bits))
 
     async def _make_triples(self, party: Party, missing: int, foreseen: bool) -> None:
-        if not foreseen:
-            missing = max(missing, self._next_batch)
-            self._next_batch = min(2 * missing, LARGEST_GUESS)
-        batches = -(-missing // largest_batch(party))
-        count = -(-missing // batches)
+        self._batching = self._batching or batching(len(party.peers))
+        batches, count = self._batching.split(missing, foreseen)
         plan = await party.compute(lambda: plan_batch(count, party.options.security))
         for _ in range(batches):
             party.stock.add_triples(await distill(party, plan))

@@ -1,0 +1,1 @@
+"""What a program will cost, from a rehearsal in memory and this machine's speed."""

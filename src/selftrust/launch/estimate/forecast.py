@@ -1,0 +1,114 @@
+"""What each source would spend on a program's material, at one party."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from selftrust.commit import fischlin, slack
+from selftrust.groups import get_group
+from selftrust.launch.estimate.rates import Rates
+from selftrust.launch.estimate.rehearsal import Request
+from selftrust.options import Options
+from selftrust.protocols.triples import distilled
+from selftrust.protocols.triples.batching import Batching
+from selftrust.protocols.triples.draws import SEED_BITS
+from selftrust.protocols.triples.plan import plan_batch
+from selftrust.runtime.material import Needs
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float = 0.0
+    """Of CPU, over all threads."""
+    rounds: int = 0
+    bytes_sent: int = 0
+    """To all peers together."""
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(
+            self.seconds + other.seconds,
+            self.rounds + other.rounds,
+            self.bytes_sent + other.bytes_sent,
+        )
+
+    def __mul__(self, times: int) -> "Cost":
+        return Cost(self.seconds * times, self.rounds * times, self.bytes_sent * times)
+
+
+class Steps:
+    """The cost of one of each step. Rounds are counted apart, since steps share them."""
+
+    def __init__(self, options: Options, peers: int, rates: Rates) -> None:
+        group = get_group(options.group)
+        self.options, self.peers, self.rates = options, peers, rates
+        self.ciphertext = self.sent(options.paillier_bits // 4)
+        self.scalar = self.sent(group.scalar_size)
+        self.round = self.sent(70) + Cost(rounds=1)
+        self.keys = Cost(rates.key + peers * rates.table) + self.sent(
+            options.paillier_bits * 3 // 8
+        )
+        self.commitment = Cost(rates.commit + peers * rates.check) + self.sent(group.element_size)
+        self.opening = self.scalar + Cost(rates.check)
+        self.product = (
+            Cost(rates.encrypt + peers * (rates.multiply + rates.flood) + rates.decrypt)
+            + self.ciphertext * 2
+        )
+
+    def sent(self, size: int) -> Cost:
+        """So many bytes, to each peer."""
+        return Cost(bytes_sent=size * self.peers)
+
+
+def _distilled_batch(steps: Steps, count: int) -> Cost:
+    plan, rates = plan_batch(count, steps.options.security), steps.rates
+    test = (steps.product + steps.commitment * 3) * 2 + steps.opening * 3
+    audit = Cost(steps.peers * (rates.flood + rates.encrypt)) + steps.sent(SEED_BITS // 8)
+    triple = steps.commitment * (3 + 2 * plan.degree) + steps.opening + Cost(rates.power)
+    if steps.options.random_share == "fpp":
+        triple += (steps.commitment + steps.scalar * 4) * (3 * fischlin.REPETITIONS)
+    return (
+        steps.keys
+        + steps.round * 21
+        + test * plan.tests
+        + audit * (2 * plan.opened)
+        + steps.opening * (2 * plan.kept)
+        + triple * count
+    )
+
+
+def _other_material(steps: Steps, needs: Needs) -> Cost:
+    """Random bits beyond their triples, and masks."""
+    cost = Cost()
+    if needs.bits:
+        cost += steps.round * 3 + (steps.opening * 2 + Cost(steps.rates.power)) * needs.bits
+    if needs.randoms:
+        cost += steps.round + steps.commitment * needs.randoms
+    for count in needs.masks.values():
+        proofs = (steps.commitment + steps.scalar * 3) * (slack.ROWS * -(-count // slack.BLOCK))
+        cost += steps.round + steps.commitment * count + proofs
+    return cost
+
+
+@dataclass(frozen=True)
+class Model:
+    batching: Callable[[int], Batching]
+    batch: Callable[[Steps, int], Cost]
+
+
+MODELS = {"distilled": Model(distilled.batching, _distilled_batch)}
+"""By the name of the source."""
+
+
+def forecast(model: Model, steps: Steps, requests: Sequence[Request]) -> Cost:
+    """Replay the requests as the source would serve them, each runtime with its own surplus."""
+    cost = Cost()
+    stocks: dict[int, tuple[Batching, int]] = {}
+    for request in requests:
+        batching, surplus = stocks.get(request.runtime) or (model.batching(steps.peers), 0)
+        surplus -= request.triples
+        if surplus < 0:
+            batches, count = batching.split(-surplus, request.foreseen)
+            cost += model.batch(steps, count) * batches
+            surplus += batches * count
+        stocks[request.runtime] = batching, surplus
+        cost += _other_material(steps, request.short)
+    return cost
