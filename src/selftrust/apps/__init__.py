@@ -6,7 +6,26 @@ from selftrust import lazy
 
 if TYPE_CHECKING:
     from selftrust.apps.auction import AuctionResult, second_price_auction
+    from selftrust.apps.auction.bid_file import BidFile, read_bids
+    from selftrust.apps.tables import Row, Table, parse_amount, read_table
 
-__all__ = ["AuctionResult", "second_price_auction"]
+__all__ = [
+    "AuctionResult",
+    "BidFile",
+    "Row",
+    "Table",
+    "parse_amount",
+    "read_bids",
+    "read_table",
+    "second_price_auction",
+]
 
-__getattr__, __dir__ = lazy.exports(__name__, {"auction": __all__}, ("auction",))
+__getattr__, __dir__ = lazy.exports(
+    __name__,
+    {
+        "auction": ("AuctionResult", "second_price_auction"),
+        "auction.bid_file": ("BidFile", "read_bids"),
+        "tables": ("Row", "Table", "parse_amount", "read_table"),
+    },
+    ("auction",),
+)

@@ -1,0 +1,116 @@
+"""A column of numbers, which has one decimal mark and one currency."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+
+from selftrust.apps.tables.currencies import currencies, split_unit
+from selftrust.apps.tables.numbers import MARK_NAMES, Number, parse_number, reading
+from selftrust.apps.tables.text import quoted
+from selftrust.errors import InputError
+
+# Most cells are of this form, and need no closer look. It leaves out the ambiguous "1.600".
+_is_plain = re.compile(r"-?[0-9]{1,40}(?:\.(?:[0-9]{1,2}|[0-9]{4,40}))?").fullmatch
+_could_be_a_date = re.compile(r"\d{1,2}[.,](?:\d{1,2}|(?:19|20)\d\d)\.?").fullmatch
+
+
+class NumberColumn:
+    """Messages name the line and the column, and leave the file to the caller."""
+
+    def __init__(self, title: str, lines: Sequence[int], cells: Sequence[str]) -> None:
+        self._title, self._lines, self._cells = title, lines, cells
+        self._parsed: dict[str, Number] = {}
+        self._witnesses: dict[str, str] = {}
+        """For each decimal mark, the first cell that allows no other."""
+        for cell in cells:
+            if _is_plain(cell):
+                if "." in cell:
+                    self._witnesses.setdefault(".", cell)
+            elif cell not in self._parsed:
+                try:
+                    number = self._parsed[cell] = parse_number(cell)
+                except InputError as error:
+                    raise self._fault(cell, str(error)) from None
+                if len(number.readings) == 1:
+                    self._witnesses.setdefault(next(iter(number.readings)), cell)
+        self._check_currency()
+
+    def values(self, mark: str | None, neighbours: Callable[[], set[str]]) -> list[Decimal]:
+        """`neighbours` gives the decimal marks that the table's other columns show."""
+        mark = mark or self._settle(neighbours)
+        for other, cell in self._witnesses.items():
+            if other != mark:
+                try:
+                    reading(cell, parse_number(cell), mark)
+                except InputError as error:
+                    raise self._fault(cell, str(error)) from None
+        parsed = self._parsed
+        return [parsed[c].readings[mark] if c in parsed else Decimal(c) for c in self._cells]
+
+    def marks(self) -> set[str]:
+        """The decimal marks that it shows, unless it may hold days of a month or the like."""
+        if all(_could_be_a_date(cell) or cell.isdecimal() for cell in self._cells):
+            return set()
+        return set(self._witnesses)
+
+    def _settle(self, neighbours: Callable[[], set[str]]) -> str:
+        if len(self._witnesses) == 2:
+            (mark, first), (other, second) = self._witnesses.items()
+            raise self._fault(
+                second,
+                f"{quoted(second)} needs a decimal {MARK_NAMES[other]}, but {quoted(first)} on "
+                f"line {self._line(first)} a decimal {MARK_NAMES[mark]}; write them all alike",
+            )
+        if self._witnesses:
+            return next(iter(self._witnesses))
+        doubtful = [cell for cell, number in self._parsed.items() if number.ambiguous]
+        if not doubtful:
+            return "."
+        # Other columns can show that a mark separates thousands, but not that it is the decimal
+        # mark: a German spreadsheet keeps an imported "0.25" as text, and writes 1.600 beside it.
+        if len(marks := neighbours()) == 1:
+            [mark] = marks
+            if all(_is_whole(self._parsed[cell].readings[mark]) for cell in doubtful):
+                return mark
+        point, comma = self._parsed[doubtful[0]].readings.values()
+        raise self._fault(
+            doubtful[0],
+            f"{quoted(doubtful[0])} is ambiguous, and no other row settles it; "
+            f"give --decimal point if it is {point.normalize():f}, "
+            f"or --decimal comma if it is {comma.normalize():f}",
+        )
+
+    def _check_currency(self) -> None:
+        unit = split_unit(self._title)[1]
+        possible, first = currencies(unit), None
+        for cell, number in self._parsed.items():
+            if not (meant := currencies(number.currency)):
+                continue
+            if possible and not possible & meant:
+                other = "the header" if first is None else f"line {self._line(first)}"
+                problem = f"{quoted(cell)} is in another currency than {other}"
+                raise self._fault(cell, f"{problem}; convert all amounts to one")
+            if not possible or not possible <= meant:
+                possible, first = (possible or meant) & meant, cell
+
+    def _line(self, cell: str) -> int:
+        return self._lines[self._cells.index(cell)]
+
+    def _fault(self, cell: str, problem: str) -> InputError:
+        return InputError(f"line {self._line(cell)}, column {quoted(self._title)}: {problem}")
+
+
+def _is_whole(value: Decimal) -> bool:
+    """Whether it was written with no decimals, so that 1.000 is not."""
+    return value.as_tuple().exponent == 0
+
+
+def shown_marks(lines: Sequence[int], columns: Iterable[Sequence[str]]) -> set[str]:
+    """The decimal marks of those columns that hold nothing but numbers."""
+    marks: set[str] = set()
+    for cells in columns:
+        try:
+            marks |= NumberColumn("", lines, cells).marks()
+        except InputError:
+            continue
+    return marks

@@ -1,0 +1,134 @@
+"""Finding a table's separator and its header, below whatever title the file has."""
+
+import csv
+import io
+import re
+import statistics
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from selftrust.apps.tables.currencies import split_unit
+from selftrust.apps.tables.text import quoted
+from selftrust.errors import InputError
+
+# Commas come late, as they are the likeliest to stand inside a cell.
+_SEPARATORS = ";\t,|"
+_DECLARATION = re.compile(r'"?sep=(?P<separator>[^\w\n"])"?[,;\t ]*\n', re.IGNORECASE)
+_SAMPLE_ROWS = 200
+_SAMPLE_SIZE = 1 << 20
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+
+
+class MissingColumn(InputError):
+    """The header lacks the wanted column at `index`."""
+
+    def __init__(self, message: str, index: int = 0) -> None:
+        super().__init__(message)
+        self.index = index
+
+
+class Record(NamedTuple):
+    """A row of the file under one separator. It ends on line `last_line`."""
+
+    last_line: int
+    cells: list[str]
+    separator: str
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+def tidy(cell: str) -> str:
+    """One spelling for texts that look the same: composed accents and single plain spaces."""
+    return " ".join(unicodedata.normalize("NFC", cell.translate(_INVISIBLE)).split())
+
+
+def _key(title: str) -> str:
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", title).casefold()).strip(" :*")
+
+
+def positions(titles: Sequence[str], name: str) -> list[int]:
+    """The columns of that name, or failing those, the ones that add a unit to it."""
+    key = _key(tidy(name))
+    return [n for n, title in enumerate(titles) if _key(title) == key] or [
+        n for n, title in enumerate(titles) if _key(split_unit(title)[0]) == key
+    ]
+
+
+def has_letter(cell: str) -> bool:
+    return any(map(str.isalpha, cell))
+
+
+def find_header(text: str, wanted: Sequence[Sequence[str]]) -> Record:
+    """The header. Each item of `wanted` lists the names that one of its columns may have."""
+    declared = _DECLARATION.match(text)
+    separators = declared["separator"] if declared else _SEPARATORS
+    samples = [_sample(text, separator, skip=bool(declared)) for separator in separators]
+    if not all(samples):
+        raise InputError("the file is empty")
+    return _by_names(samples, wanted) if wanted else _by_shape(samples)
+
+
+def _sample(text: str, separator: str, skip: bool) -> list[Record]:
+    lines = io.StringIO(text[:_SAMPLE_SIZE])
+    if skip:
+        next(lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    records = (Record(reader.line_num + skip, list(map(tidy, row)), separator) for row in reader)
+    sample: list[Record] = []
+    # Under the wrong separator, a quotation can seem to have no end.
+    with suppress(csv.Error):
+        sample.extend(islice((record for record in records if record.filled), _SAMPLE_ROWS))
+    return sample
+
+
+def _by_names(samples: list[list[Record]], wanted: Sequence[Sequence[str]]) -> Record:
+    def missing(record: Record) -> list[Sequence[str]]:
+        return [names for names in wanted if not any(positions(record.cells, n) for n in names)]
+
+    records = sorted((r for sample in samples for r in sample), key=lambda r: r.last_line)
+    # A title may be the very word that heads a column, so rows of one cell come last.
+    for record in sorted(records, key=lambda r: r.filled == 1):
+        if not missing(record):
+            return record
+    nearest = min(records, key=lambda r: len(missing(r)))
+    if len(missing(nearest)) == len(wanted):
+        nearest = _by_shape(samples)
+    names = missing(nearest)[0]
+    raise MissingColumn(
+        f"line {nearest.last_line}: there is no column {either(names)} "
+        f"among {listed(nearest.cells)}",
+        wanted.index(names),
+    )
+
+
+def _by_shape(samples: list[list[Record]]) -> Record:
+    """The first row that is as full as most, under the separator that best lines the rows up."""
+    choices = []
+    for sample in samples:
+        usual = statistics.median_high(record.filled for record in sample)
+        # A column of row numbers often has no title.
+        header = next(r for r in sample if r.filled + (not r.cells[0] and r.filled > 1) >= usual)
+        if not any(map(has_letter, header.cells)):
+            continue
+        width = len(header.cells)
+        fit = sum(1 if len(r.cells) == width else -1 for r in sample[sample.index(header) :])
+        choices.append(((width > 1, fit), header))
+    if not choices:
+        line = samples[0][0].last_line
+        raise InputError(f"line {line}: there is no header; add a row that names the columns")
+    return max(choices, key=lambda choice: choice[0])[1]
+
+
+def either(names: Sequence[str]) -> str:
+    *others, last = map(quoted, names)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def listed(titles: Sequence[str], most: int = 12) -> str:
+    shown = [quoted(title) for title in titles if title]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")

@@ -1,0 +1,134 @@
+"""One number as people write it. Whether "1,600" is 1600 or 1.6 is left to its column."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from selftrust.apps.tables.currencies import currencies
+from selftrust.apps.tables.text import quoted
+from selftrust.errors import InputError, UsageError
+
+MARK_NAMES = {".": "point", ",": "comma"}
+
+_LONGEST = 200
+# Not NFKC, which would make 102 of 10².
+_PLAIN = str.maketrans(
+    {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+    | dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000", " ")
+    | dict.fromkeys("’‘ʼ´`", "'")
+    | dict.fromkeys("−–—", "-")
+    | dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff", "")
+    | {"￥": "¥", "￡": "£"}
+)
+_CURRENCY = r"[^\d\s.,'()+-]+"
+_AMOUNT = re.compile(
+    rf"(?P<sign>[-+]?) *(?P<before>{_CURRENCY}(?:(?<=[^\W\d])\.)?)? *(?P<inner>[-+]?) *"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)"
+    # A dash stands for "and no cents" in Switzerland, Germany and India.
+    r"(?:(?P<exponent>[eE][-+]?\d{1,3})|(?P<dash>[.,/])--?|(?P<bare>\.))?"
+    rf" *(?P<after>{_CURRENCY}\.?)?"
+)
+_BRACKETED = re.compile(r"([^()\d-]*)\(([^()-]*)\)([^()\d-]*)")
+
+
+def _grammar(mark: str, group: str) -> re.Pattern[str]:
+    # The second form is India's, as in 12,34,567.
+    grouped = (
+        rf"(?!0)(?:\d{{1,3}}(?P<g>[{group}' ])\d{{3}}(?:(?P=g)\d{{3}})*"
+        rf"|\d{{1,2}}(?:[{group}]\d\d)+[{group}]\d{{3}})"
+    )
+    return re.compile(rf"(?P<whole>\d*|{grouped})(?:[{mark}](?P<fraction>\d+))?")
+
+
+_GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_ROUNDED = re.compile(r"\d(?:[.,]\d{1,5})?E\+(?:1[1-9]|[2-9]\d)")
+
+
+class Number(NamedTuple):
+    readings: dict[str, Decimal]
+    """The value under each decimal mark that the text allows. Never empty."""
+    currency: str = ""
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(self.readings) == 2 and self.readings["."] != self.readings[","]
+
+
+def decimal_mark(option: str | None) -> str | None:
+    """The mark that the option `decimal` names."""
+    for mark, name in MARK_NAMES.items():
+        if option in (mark, name):
+            return mark
+    if option is not None:
+        raise UsageError(f"--decimal is point or comma, not {option!r}")
+    return None
+
+
+def parse_number(text: str) -> Number:
+    plain = text.translate(_PLAIN).strip()
+    if not plain:
+        raise InputError("the number is missing")
+    if len(plain) > _LONGEST:
+        raise _no_number(text)
+    # Accounting formats put a loss in brackets, and write zero as a dash beside the currency.
+    if bracketed := _BRACKETED.fullmatch(plain):
+        plain = "-" + "".join(bracketed.groups())
+    if plain.count("-") == 1 and currencies(sign := plain.strip("- ")):
+        return Number(dict.fromkeys(MARK_NAMES, Decimal(0)), sign)
+    match = _AMOUNT.fullmatch(plain)
+    if not match or (match["sign"] and match["inner"]) or (match["before"] and match["after"]):
+        raise _no_number(text)
+    currency = match["before"] or match["after"] or ""
+    if currency and not currencies(currency):
+        raise _no_number(text)
+    exponent = match["exponent"] or ""
+    if is_rounded(match["digits"] + exponent):
+        raise InputError(
+            f"{quoted(text)} is how a spreadsheet shortens a long number, and digits may be lost; "
+            "format the column as a number and save it again"
+        )
+    readings = {}
+    for mark, grammar in _GRAMMARS.items():
+        parts = grammar.fullmatch(match["digits"])
+        ending = match["dash"] or match["bare"]
+        if not parts or (ending in MARK_NAMES and (ending != mark or parts["fraction"])):
+            continue
+        whole = re.sub(r"\D", "", parts["whole"])
+        if not exponent or whole == parts["whole"]:
+            sign = match["sign"] or match["inner"]
+            readings[mark] = Decimal(f"{sign}{whole}.{parts['fraction'] or ''}{exponent}")
+    if not readings:
+        raise _no_number(text)
+    return Number(readings, currency)
+
+
+def is_rounded(text: str) -> bool:
+    """Whether this is Excel's six-digit form of a number of twelve digits or more."""
+    return _ROUNDED.fullmatch(text) is not None
+
+
+def _no_number(text: str) -> InputError:
+    if text.strip().endswith("%"):
+        return InputError(f"{quoted(text)} is a percentage; write a plain number")
+    if text.startswith(("#", "=")):
+        return InputError(f"{quoted(text)} is a spreadsheet's error or formula; write its value")
+    return InputError(f"{quoted(text)} is not a number; write one such as 1600 or 1600.50")
+
+
+def reading(text: str, number: Number, mark: str) -> Decimal:
+    """The value under the mark that the user has named."""
+    if mark not in number.readings:
+        problem = f"{quoted(text)} is not written with a decimal {MARK_NAMES[mark]}"
+        raise InputError(f"{problem}; correct it, or check --decimal")
+    return number.readings[mark]
+
+
+def parse_amount(text: str, *, decimal: str | None = None) -> Decimal:
+    """The exact value of one amount, such as "1600.50", "1.600,50 €" or "CHF 1'600.-"."""
+    number = parse_number(text)
+    if mark := decimal_mark(decimal):
+        return reading(text, number, mark)
+    if number.ambiguous:
+        small, large = sorted(number.readings.values(), key=abs)
+        raise InputError(f"{quoted(text)} can be read in two ways; write {large} or {small}0")
+    return next(iter(number.readings.values()))

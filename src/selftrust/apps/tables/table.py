@@ -1,0 +1,69 @@
+"""A table that has been read: its header, its rows and its columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from selftrust.apps.tables.columns import NumberColumn, shown_marks
+from selftrust.apps.tables.header import listed, positions
+from selftrust.apps.tables.text import quoted
+from selftrust.errors import InputError
+from selftrust.net.documents import located
+
+
+class Row(NamedTuple):
+    line: int
+    """Where the row starts in the file, counting from 1."""
+    cells: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A column is given by its name, in any case, or by its position from 0."""
+
+    path: str
+    header: tuple[str, ...]
+    header_line: int
+    lines: Sequence[int] = field(repr=False)
+    notes: tuple[str, ...]
+    """What the user should be told about how the file was read."""
+    _columns: Sequence[Sequence[str]] = field(repr=False)
+    _mark: str | None = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(Row, self.lines, zip(*self._columns, strict=True))
+
+    def find(self, *names: str) -> int | None:
+        """The position of the one column that has any of these names, or None."""
+        found = sorted({n for name in names for n in positions(self.header, name)})
+        if len(found) > 1:
+            first, second = (f"{n + 1} ({quoted(self.header[n])})" for n in found[:2])
+            raise InputError(
+                f"{self.path}: line {self.header_line}: columns {first} and {second} "
+                "could both be meant; rename one"
+            )
+        return found[0] if found else None
+
+    def texts(self, column: str | int) -> list[str]:
+        """The column's cells, without the spaces around them."""
+        return list(self._columns[self.position(column)])
+
+    def numbers(self, column: str | int) -> list[Decimal]:
+        """The column's exact values. A cell that is empty, or is no number, is an InputError."""
+        position = self.position(column)
+        others = (cells for n, cells in enumerate(self._columns) if n != position)
+        with located(self.path):
+            numbers = NumberColumn(self.header[position], self.lines, self._columns[position])
+            return numbers.values(self._mark, lambda: shown_marks(self.lines, others))
+
+    def position(self, column: str | int) -> int:
+        """Where a column stands. It is an InputError if there is none."""
+        position = self.find(column) if isinstance(column, str) else column
+        if position is None or not 0 <= position < len(self.header):
+            problem = f"there is no column {column!r} among {listed(self.header)}"
+            raise InputError(f"{self.path}: line {self.header_line}: {problem}")
+        return position
