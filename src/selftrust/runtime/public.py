@@ -1,10 +1,13 @@
 """Integers and arrays of integers that a program passes in the clear."""
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from selftrust.runtime.shapes import Shape
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,16 +20,27 @@ class Public:
         """From an integer, nested sequences or a NumPy array. `TypeError` says what is wrong."""
         if type(value) is int:
             return Public([value], ())
-        if hasattr(value, "tolist") and hasattr(value, "ravel"):
-            return Public([as_integer(item) for item in value.ravel().tolist()], value.shape)
-        if not isinstance(value, list | tuple | range):
-            return Public([as_integer(value)], ())
-        if all(type(item) is int for item in value):
+        if type(value) is list and all(type(item) is int for item in value):
             return Public(list(value), (len(value),))
-        rows = [Public.of(item) for item in value]
-        if len({row.shape for row in rows}) > 1:
-            raise TypeError("the rows of an array must have the same length")
-        return Public([item for row in rows for item in row.values], (len(rows), *rows[0].shape))
+        return Public(*flatten(value, as_integer))
+
+
+def flatten(value: Any, convert: Callable[[Any], T]) -> tuple[list[T], Shape]:
+    """The converted elements of a number, nested sequences or a NumPy array, and their shape."""
+    if isinstance(value, Public):
+        return list(map(convert, value.values)), value.shape
+    if hasattr(value, "tolist") and hasattr(value, "__array__"):
+        # `tolist` gives None for a masked element, which is refused; `__array__` would unmask it.
+        array = value if hasattr(value, "mask") and hasattr(value, "filled") else value.__array__()
+        return list(map(convert, array.ravel().tolist())), array.shape
+    if not isinstance(value, list | tuple | range):
+        return [convert(value)], ()
+    if all(type(item) in (int, float) for item in value):
+        return list(map(convert, value)), (len(value),)
+    rows = [flatten(item, convert) for item in value]
+    if len({shape for _, shape in rows}) > 1:
+        raise TypeError("the rows of an array must have the same length")
+    return [item for row, _ in rows for item in row], (len(rows), *rows[0][1])
 
 
 def as_integer(value: Any) -> int:
@@ -34,7 +48,10 @@ def as_integer(value: Any) -> int:
         return int(operator.index(value))
     except TypeError:
         kind = type(value).__name__
-        cure = {"str": "; convert it with int()", "float": "; scale it and round it first"}
+        cure = {
+            "str": "; convert it with int()",
+            "float": "; scale it and round it first, or use SecureFixed",
+        }
         if hasattr(value, "_scheduler"):
             raise TypeError("expected a plain integer here, not a secret") from None
         raise TypeError(f"expected an integer, not a {kind}{cure.get(kind, '')}") from None

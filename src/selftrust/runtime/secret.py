@@ -29,7 +29,14 @@ class Secret(ABC):
 
     _generality: ClassVar[int]
     """Where kinds meet, the result is of the most general one."""
+    _integral: ClassVar[bool] = True
+    """Whether the field elements are the numbers themselves, so that kinds can be mixed as such."""
     _tensor: Tensor
+
+    @classmethod
+    def _unwrapped(cls, values: Sequence[Any]) -> tuple[list[Any], Callable[[Any], Any]]:
+        """Values among which this kind leads, as integral operands, and the way back to it."""
+        return [as_operand(value) for value in values], lambda result: result
 
     @abstractmethod
     def _like(self, tensor: Tensor) -> Self:
@@ -159,15 +166,28 @@ def as_operand(value: Any) -> Secret | Public:
     """A secret or public array from what a program passes, which may be a list of secrets."""
     if isinstance(value, Secret | Public):
         return value
-    if isinstance(value, list | tuple) and _holds_secret(value):
-        return join([as_operand(item) for item in value], axis=0, new_axis=True)
+    if isinstance(value, list | tuple) and secrets_in(value):
+        return join(value, axis=0, new_axis=True)
     return Public.of(value)
 
 
-def _holds_secret(value: Any) -> bool:
-    if isinstance(value, list | tuple):
-        return any(map(_holds_secret, value))
-    return isinstance(value, Secret)
+def secrets_in(values: Iterable[Any]) -> list[Secret]:
+    """The secrets among the values, and in lists among them."""
+    found = []
+    for value in values:
+        if isinstance(value, list | tuple):
+            found += secrets_in(value)
+        elif type(value) is not int and isinstance(value, Secret):
+            found.append(value)
+    return found
+
+
+def unwrapped(values: Sequence[Any]) -> tuple[list[Secret | Public], Callable[[Any], Any]]:
+    """What a program passes, as integral operands in one unit, and the way back to its kind.
+
+    Anything that only adds, chooses or moves elements can work on the operands.
+    """
+    return most_general(secrets_in(values))._unwrapped(values)
 
 
 def most_general(items: Sequence[Secret | Public]) -> Secret:
@@ -179,11 +199,20 @@ def most_general(items: Sequence[Secret | Public]) -> Secret:
 
 
 def raw(item: Secret | Public) -> Tensor | Public:
-    return item._tensor if isinstance(item, Secret) else item
+    """The field elements of an operand of integer arithmetic."""
+    if not isinstance(item, Secret):
+        return item
+    if not item._integral:
+        raise TypeError(
+            "a SecureFixed cannot stand for a Share or an integer here; "
+            "take x.floor() or round(x) first"
+        )
+    return item._tensor
 
 
-def join(items: Sequence[Secret | Public], axis: int, new_axis: bool) -> Secret:
-    """The items as one array, joined along an axis that they have or along a new one."""
+def join(values: Sequence[Any], axis: int, new_axis: bool) -> Secret:
+    """The values as one array, joined along an axis that they have or along a new one."""
+    items, wrap = unwrapped(values)
     lead = most_general(items)
     sizes = [item.shape for item in items]
     if new_axis:
@@ -193,4 +222,5 @@ def join(items: Sequence[Secret | Public], axis: int, new_axis: bool) -> Secret:
         sizes = [(*shape[:axis], 1, *shape[axis:]) for shape in sizes]
     selection = shapes.joined(sizes, axis)
     flat = Tensor.end_to_end(lead._scheduler, [raw(item) for item in items])
-    return lead._covering(items)(flat.select(selection))
+    joined: Secret = wrap(lead._covering(items)(flat.select(selection)))
+    return joined
