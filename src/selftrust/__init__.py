@@ -51,5 +51,5 @@ _HOMES = {
     "runtime": ("Channel", "Runtime", "Secret", "Share", "concatenate", "if_else", "stack"),
     "protocols.integers": ("SecureInt", "open_is_zero"),
 }
-_MODULES = ("apps", "commit", "groups", "paillier", "protocols", "testing")
+_MODULES = ("apps", "clients", "commit", "groups", "paillier", "protocols", "testing")
 __getattr__, __dir__ = lazy.exports(__name__, _HOMES, _MODULES)

@@ -39,15 +39,15 @@ def located(where: object) -> Iterator[None]:
         raise InputError(f"{where}: {error}") from None
 
 
-def read_text(path: StrPath) -> str:
+def read_text(path: StrPath, limit: int = _LARGEST_FILE) -> str:
     """A small text file's contents, with no byte-order mark and with \\n for every line end."""
     try:
         with open(path, "rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     with located(path):
-        if len(data) > _LARGEST_FILE:
+        if len(data) > limit:
             raise InputError("the file is far too large; is it the right one?")
         return decode_text(data)
 

@@ -73,7 +73,10 @@ class Roster:
 
     @classmethod
     def from_toml(cls, text: str) -> Self:
-        tables = _FORMAT.loads(text, ["party"]).get("party", [])
+        return cls.from_tables(_FORMAT.loads(text, ["party"]).get("party", []))
+
+    @classmethod
+    def from_tables(cls, tables: object) -> Self:
         if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
             raise InputError("each party must be a table under the heading [[party]]")
         cards = []

@@ -1,0 +1,35 @@
+"""Outside clients: they share an input to the servers with one message, and go offline."""
+
+from typing import TYPE_CHECKING
+
+from selftrust import lazy
+
+if TYPE_CHECKING:
+    from selftrust.protocols.clients.desk import Desk
+    from selftrust.protocols.clients.envelope import Refused
+    from selftrust.protocols.clients.event import Event
+    from selftrust.protocols.clients.keys import ClientKey
+    from selftrust.protocols.clients.receipts import check_receipt
+    from selftrust.protocols.clients.roll import Roll
+    from selftrust.protocols.clients.shares import seal
+
+__all__ = [
+    "ClientKey",
+    "Desk",
+    "Event",
+    "Refused",
+    "Roll",
+    "check_receipt",
+    "seal",
+]
+
+_HOMES = {
+    ".protocols.clients.desk": ("Desk",),
+    ".protocols.clients.envelope": ("Refused",),
+    ".protocols.clients.event": ("Event",),
+    ".protocols.clients.keys": ("ClientKey",),
+    ".protocols.clients.receipts": ("check_receipt",),
+    ".protocols.clients.roll": ("Roll",),
+    ".protocols.clients.shares": ("seal",),
+}
+__getattr__, __dir__ = lazy.exports(__name__, _HOMES)

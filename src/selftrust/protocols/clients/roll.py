@@ -1,0 +1,117 @@
+"""The roll: the clients who may take part, in order, with their public keys."""
+
+import base64
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from selftrust.errors import InputError, UsageError
+from selftrust.net.card import checked_name
+from selftrust.net.documents import (
+    Format,
+    StrPath,
+    Table,
+    base64_field,
+    located,
+    read_text,
+    write_new,
+)
+from selftrust.protocols.clients.wire import CURVE, KEY_SIZE, hash_of, name_field
+
+PUBLIC_FILE = "client.toml"
+MAX_CLIENTS = 1_000_000
+
+_FORMAT = Format("selftrust-roll", 1)
+_LARGEST_FILE = 1 << 28
+
+
+class Roll(Mapping[str, bytes]):
+    """An immutable, ordered `{name: public key}`, from a mapping or from pairs.
+
+    No two clients have the same name or the same key.
+    """
+
+    def __init__(self, clients: Mapping[str, bytes] | Iterable[tuple[str, bytes]]) -> None:
+        self._keys: dict[str, bytes] = {}
+        owners: dict[bytes, str] = {}
+        for given, key in clients.items() if isinstance(clients, Mapping) else clients:
+            name = client_name(given)
+            if name in self._keys:
+                raise InputError(f"{name} is on the roll twice")
+            _check_key(name, key)
+            if owners.setdefault(key, name) != name:
+                raise InputError(f"{owners[key]} and {name} have the same key; each needs its own")
+            self._keys[name] = key
+        if len(self) > MAX_CLIENTS:
+            raise InputError(f"a roll has at most {MAX_CLIENTS:,} clients, not {len(self):,}")
+
+    def __getitem__(self, name: str) -> bytes:
+        return self._keys[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __repr__(self) -> str:
+        return f"<Roll of {len(self):,}>"
+
+    def __eq__(self, other: object) -> bool:
+        """Between rolls the order counts, since it settles ties."""
+        return self.digest == other.digest if isinstance(other, Roll) else self._keys == other
+
+    @cached_property
+    def digest(self) -> bytes:
+        return hash_of("roll", b"".join(name_field(name) + key for name, key in self.items()))
+
+    @classmethod
+    def load(cls, *paths: StrPath) -> Self:
+        """The clients of these rolls, one after another. A folder stands for its `client.toml`."""
+        pairs = []
+        for path in paths:
+            file = Path(path, PUBLIC_FILE) if os.path.isdir(path) else path
+            text = read_text(file, _LARGEST_FILE)
+            with located(file):
+                pairs += _pairs(_FORMAT.loads(text, ["clients"]).get("clients", {}))
+        return cls(pairs)
+
+    @classmethod
+    def from_table(cls, table: object) -> Self:
+        return cls(_pairs(table))
+
+    def to_table(self) -> Table:
+        """The keys in base64, by name."""
+        return {name: base64.b64encode(key).decode() for name, key in self.items()}
+
+    def to_toml(self) -> str:
+        return _FORMAT.dumps({"clients": self.to_table()})
+
+    def save(self, path: StrPath) -> None:
+        """Write the roll to a new file."""
+        write_new(Path(path), self.to_toml(), 0o644)
+
+
+def client_name(name: object) -> str:
+    if not isinstance(name, str):
+        raise UsageError(f"a client's name is a string, not {type(name).__name__}")
+    return checked_name(name)
+
+
+def _check_key(name: str, key: object) -> None:
+    if not isinstance(key, bytes):
+        raise UsageError(f"a roll takes each key as `ClientKey.public`, not {type(key).__name__}")
+    try:
+        if len(key) != KEY_SIZE or not key[0]:  # The identity begins with a zero.
+            raise InputError
+        CURVE.decode_elements(key)
+    except InputError:
+        raise InputError(f"the key of {name} is damaged; copy it again") from None
+
+
+def _pairs(table: object) -> list[tuple[str, bytes]]:
+    if not isinstance(table, dict):
+        raise InputError('the clients must be a table of lines such as "name" = "key"')
+    return [(checked_name(name), base64_field(table, name)) for name in table]
