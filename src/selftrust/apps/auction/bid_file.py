@@ -96,6 +96,8 @@ def read_bids(
     }
     lines = {n: {who: table.lines[row] for who, row in r.items()} for n, r in counting.items()}
     notes = (*table.notes, *_lookalikes(table, bidders), *_lookalikes(table, names))
+    if count > 3 and 2 * prices[-1] == sum(prices) > 0:
+        notes += (f"{path}: line {table.lines[-1]} counts as a bid; if it is a total, remove it",)
     return BidFile(decimals, auctions, lines, notes)
 
 

@@ -9,9 +9,11 @@ from selftrust.apps.tables.numbers import MARK_NAMES, Number, parse_number, read
 from selftrust.apps.tables.text import quoted
 from selftrust.errors import InputError
 
-# Most cells are of this form, and need no closer look. It leaves out the ambiguous "1.600".
-_is_plain = re.compile(r"-?[0-9]{1,40}(?:\.(?:[0-9]{1,2}|[0-9]{4,40}))?").fullmatch
-_could_be_a_date = re.compile(r"\d{1,2}[.,](?:\d{1,2}|(?:19|20)\d\d)\.?").fullmatch
+# Most cells are of this form. Nothing is kept for them, so that a million rows stay cheap.
+_PLAIN = re.compile(
+    r"-?(?:(?P<ambiguous>[1-9][0-9]{0,2}[.,][0-9]{3})|[0-9]{1,40}(?:(?P<mark>[.,])[0-9]{1,40})?)"
+)
+_could_be_a_date = re.compile(r"(?:0?[1-9]|[1-3]\d)[.,](?:\d{1,2}|(?:19|20)\d\d)\.?").fullmatch
 
 
 class NumberColumn:
@@ -22,10 +24,13 @@ class NumberColumn:
         self._parsed: dict[str, Number] = {}
         self._witnesses: dict[str, str] = {}
         """For each decimal mark, the first cell that allows no other."""
+        self._doubtful: list[str] = []
         for cell in cells:
-            if _is_plain(cell):
-                if "." in cell:
-                    self._witnesses.setdefault(".", cell)
+            if plain := _PLAIN.fullmatch(cell):
+                if plain["mark"]:
+                    self._witnesses.setdefault(plain["mark"], cell)
+                elif plain["ambiguous"]:
+                    self._doubtful.append(cell)
             elif cell not in self._parsed:
                 try:
                     number = self._parsed[cell] = parse_number(cell)
@@ -33,6 +38,8 @@ class NumberColumn:
                     raise self._fault(cell, str(error)) from None
                 if len(number.readings) == 1:
                     self._witnesses.setdefault(next(iter(number.readings)), cell)
+                elif number.ambiguous:
+                    self._doubtful.append(cell)
         self._check_currency()
 
     def values(self, mark: str | None, neighbours: Callable[[], set[str]]) -> list[Decimal]:
@@ -44,8 +51,12 @@ class NumberColumn:
                     reading(cell, parse_number(cell), mark)
                 except InputError as error:
                     raise self._fault(cell, str(error)) from None
-        parsed = self._parsed
-        return [parsed[c].readings[mark] if c in parsed else Decimal(c) for c in self._cells]
+        return [self._value(cell, mark) for cell in self._cells]
+
+    def _value(self, cell: str, mark: str) -> Decimal:
+        if cell in self._parsed:
+            return self._parsed[cell].readings[mark]
+        return Decimal(cell.replace("," if mark == "." else ".", "").replace(mark, "."))
 
     def marks(self) -> set[str]:
         """The decimal marks that it shows, unless it may hold days of a month or the like."""
@@ -63,16 +74,15 @@ class NumberColumn:
             )
         if self._witnesses:
             return next(iter(self._witnesses))
-        doubtful = [cell for cell, number in self._parsed.items() if number.ambiguous]
-        if not doubtful:
+        if not (doubtful := self._doubtful):
             return "."
         # Other columns can show that a mark separates thousands, but not that it is the decimal
         # mark: a German spreadsheet keeps an imported "0.25" as text, and writes 1.600 beside it.
         if len(marks := neighbours()) == 1:
             [mark] = marks
-            if all(_is_whole(self._parsed[cell].readings[mark]) for cell in doubtful):
+            if all(_is_whole(self._value(cell, mark)) for cell in doubtful):
                 return mark
-        point, comma = self._parsed[doubtful[0]].readings.values()
+        point, comma = (self._value(doubtful[0], mark) for mark in MARK_NAMES)
         raise self._fault(
             doubtful[0],
             f"{quoted(doubtful[0])} is ambiguous, and no other row settles it; "

@@ -110,9 +110,7 @@ def _by_shape(samples: list[list[Record]]) -> Record:
     """The first row that is as full as most, under the separator that best lines the rows up."""
     choices = []
     for sample in samples:
-        usual = statistics.median_high(record.filled for record in sample)
-        # A column of row numbers often has no title.
-        header = next(r for r in sample if r.filled + (not r.cells[0] and r.filled > 1) >= usual)
+        header = _first_full(sample)
         if not any(map(has_letter, header.cells)):
             continue
         width = len(header.cells)
@@ -122,6 +120,20 @@ def _by_shape(samples: list[list[Record]]) -> Record:
         line = samples[0][0].last_line
         raise InputError(f"line {line}: there is no header; add a row that names the columns")
     return max(choices, key=lambda choice: choice[0])[1]
+
+
+def _first_full(sample: list[Record]) -> Record:
+    usual = statistics.median_high(record.filled for record in sample)
+    # Most rows may have one filled cell, as a title has: ballots with a single choice.
+    if statistics.median_low(len(record.cells) for record in sample) > 1:
+        usual = max(usual, 2)
+    for record in sample:
+        first, *others = record.cells
+        detail = record.filled == 2 and first.endswith(":") and not others[0].endswith(":")
+        # A column of row numbers often has no title.
+        if not detail and record.filled + (not first and record.filled > 1) >= usual:
+            return record
+    return sample[0]
 
 
 def either(names: Sequence[str]) -> str:

@@ -70,6 +70,8 @@ def parse_number(text: str) -> Number:
         raise InputError("the number is missing")
     if len(plain) > _LONGEST:
         raise _no_number(text)
+    if not plain.isascii():
+        plain = re.sub(r"\d", lambda digit: str(int(digit[0])), plain)
     # Accounting formats put a loss in brackets, and write zero as a dash beside the currency.
     if bracketed := _BRACKETED.fullmatch(plain):
         plain = "-" + "".join(bracketed.groups())

@@ -7,7 +7,7 @@ from selftrust.apps.tables.header import find_header
 from selftrust.apps.tables.numbers import decimal_mark
 from selftrust.apps.tables.table import Table
 from selftrust.apps.tables.text import decode
-from selftrust.apps.tables.totals import drop_total
+from selftrust.apps.tables.totals import settle_totals
 from selftrust.errors import InputError
 from selftrust.protocols.mixnet.formats.files import StrPath, read_file
 
@@ -33,8 +33,8 @@ def read_table(
     try:
         header = find_header(text, wanted)
         lines, cells = read_body(text, header)
-        if lines and (total := drop_total(lines, cells)):
-            notes.append(f"{path}: line {total} is the total of the rows above, and is left out")
+        if lines and (note := settle_totals(lines, cells)):
+            notes.append(f"{path}: {note}")
     except InputError as error:
         # In place, so that the error keeps its class.
         error.args = (f"{path}: {error}",)

@@ -18,7 +18,7 @@ _SIGNATURES = {
 }
 # What other code pages look like when they are taken for Windows-1252: whole words of accented
 # letters, or a sign in the middle of a word.
-_GARBLED = re.compile(r"[^\0-\x7f\xa0]{4}|[A-Za-z][£¥§¨±³¹¼-¾×÷†‡ˆ‰„ƒ][a-z]|[£¥¯][a-z]{3}")
+_GARBLED = re.compile(r"[^\0-\x7f\xa0]{4}|[A-Za-z][£¥§±³¹¼-¾×÷†‡‰„][a-z]|[£¥][a-z]{3}|[¨¯¸ˆ˜ƒ]")
 _LONGEST_QUOTATION = 40
 
 
