@@ -18,7 +18,7 @@ from selftrust.errors import (
 if TYPE_CHECKING:
     from selftrust.launch.service import connect
     from selftrust.launch.threads import run_local
-    from selftrust.protocols.integers import SecureInt, open_is_zero
+    from selftrust.protocols.integers import SecureInt, lookup, maximum, minimum, open_is_zero, sort
     from selftrust.runtime import Channel, Runtime, Secret, Share, concatenate, if_else, stack
 
 __all__ = [
@@ -39,8 +39,12 @@ __all__ = [
     "concatenate",
     "connect",
     "if_else",
+    "lookup",
+    "maximum",
+    "minimum",
     "open_is_zero",
     "run_local",
+    "sort",
     "stack",
 ]
 
@@ -49,7 +53,7 @@ _HOMES = {
     "launch.service": ("connect",),
     "launch.threads": ("run_local",),
     "runtime": ("Channel", "Runtime", "Secret", "Share", "concatenate", "if_else", "stack"),
-    "protocols.integers": ("SecureInt", "open_is_zero"),
+    "protocols.integers": ("SecureInt", "lookup", "maximum", "minimum", "open_is_zero", "sort"),
 }
 _MODULES = ("apps", "clients", "commit", "groups", "paillier", "protocols", "testing")
 __getattr__, __dir__ = lazy.exports(__name__, _HOMES, _MODULES)

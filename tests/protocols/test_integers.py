@@ -128,7 +128,7 @@ def test_bounds_of_arrays_choices_and_clipping():
         return [result.bounds for result in results], await rt.open(results)
 
     assert agreed(2, main) == (
-        [(0, 45), (-90, 135), (0, 100), (-5, 15), (0, 9), (20, 20), (20, 20)],
+        [(0, 45), (-30, 60), (0, 100), (-5, 15), (0, 9), (20, 20), (20, 20)],
         [19, -20, [1, 100], -5, [1, 9, 3], [20] * 3, [20] * 3],
     )
 

@@ -2,45 +2,41 @@
 
 import math
 import operator
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, TypeVar
 
 from selftrust.errors import UsageError
 from selftrust.runtime import shapes
 from selftrust.runtime.public import Public
-from selftrust.runtime.shapes import Shape
+from selftrust.runtime.shaped import Shaped
+from selftrust.runtime.shapes import Axes
 from selftrust.runtime.tensor import Tensor
 
 if TYPE_CHECKING:
     from selftrust.runtime.scheduler import Scheduler
 
+S = TypeVar("S", bound="Secret")
 
-class Secret(ABC):
+
+class Secret(Shaped):
     """An immutable array of secret numbers. A single number has the shape `()`.
 
     A kind of secret is an array of field elements together with a way to read them.
     """
 
-    __slots__ = ("_tensor",)
+    __slots__ = ()
     __hash__: ClassVar[None] = None  # type: ignore[assignment]
-    __array_ufunc__: ClassVar[None] = None
-    """NumPy leaves `array + secret` to the secret."""
 
     _generality: ClassVar[int]
     """Where kinds meet, the result is of the most general one."""
     _integral: ClassVar[bool] = True
     """Whether the field elements are the numbers themselves, so that kinds can be mixed as such."""
-    _tensor: Tensor
 
     @classmethod
     def _unwrapped(cls, values: Sequence[Any]) -> tuple[list[Any], Callable[[Any], Any]]:
         """Values among which this kind leads, as integral operands, and the way back to it."""
         return [as_operand(value) for value in values], lambda result: result
-
-    @abstractmethod
-    def _like(self, tensor: Tensor) -> Self:
-        """A secret of this kind whose elements are some of this one's, rearranged."""
 
     @classmethod
     @abstractmethod
@@ -65,39 +61,57 @@ class Secret(ABC):
     @abstractmethod
     def __mul__(self, other: Any) -> Any: ...
 
-    def sum(self, axis: int | None = None) -> Self:
-        """The sum of all elements, or the sums along an axis. It is local."""
-        terms = self.size if axis is None else self.shape[shapes.as_axis(self.shape, axis)]
-        return self._combination(self._tensor.sum(axis), [(terms, 0)])
+    def _look_up(self, table: "Secret", key: tuple[Any, ...], masks: bool = True) -> Any:
+        """`table[key]`, for a key that holds this secret. With `masks`, one may be meant."""
+        raise TypeError(f"an index must be public or a SecureInt, not a {type(self).__name__}")
 
     @property
     def _scheduler(self) -> "Scheduler":
         return self._tensor.scheduler
 
-    @property
-    def shape(self) -> Shape:
-        return self._tensor.shape
-
-    @property
-    def ndim(self) -> int:
-        return len(self.shape)
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
-
-    def __len__(self) -> int:
-        if not self.shape:
-            raise TypeError("a single secret has no length")
-        return self.shape[0]
-
     def __iter__(self) -> Iterator[Self]:
         return (self[k] for k in range(len(self)))
 
     def __getitem__(self, key: Any) -> Self:
-        if any(isinstance(part, Secret) for part in (key if type(key) is tuple else [key])):
-            raise TypeError("an index must be public; choose between secrets with if_else")
+        """As in NumPy. A `SecureInt` in the key is a look-up, at the cost that `lookup` gives."""
+        if type(key) not in (int, slice) and secrets_in([key]):
+            parts = key if type(key) is tuple else (key,)
+            parts = tuple(as_operand(part) if secrets_in([part]) else part for part in parts)
+            index = most_general([part for part in parts if isinstance(part, Secret)])
+            found: Self = index._look_up(self, parts)
+            return found
         return self._like(self._tensor.select(shapes.index(self.shape, key)))
+
+    def __setitem__(self, key: Any, value: Any) -> NoReturn:
+        raise TypeError("secrets are immutable; build a new one with if_else or concatenate")
+
+    def sum(self, axis: Axes = None, *, keepdims: bool = False) -> Self:
+        """The sum of all elements, or the sums along some axes. It is local."""
+        terms = math.prod(self.shape[k] for k in shapes.as_axes(self.shape, axis))
+        return self._combination(self._tensor.sum(axis, keepdims), [(terms, 0)])
+
+    def cumsum(self, axis: int | None = None) -> Self:
+        """The running sums along an axis; by default of all elements in a row. It is local."""
+        x, along = (self.ravel(), 0) if axis is None else (self, shapes.as_axis(self.shape, axis))
+        order = list(range(x.ndim))
+        order[along], order[-1] = order[-1], order[along]
+        sums = x.transpose(order)._tensor.running_sums()
+        return self._combination(sums, [(1, 0), (x.shape[along], 0)]).transpose(order)
+
+    def trace(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Self:
+        """The sum along a diagonal. It is local."""
+        return self.diagonal(offset, axis1, axis2).sum(-1)
+
+    def prod(self, axis: Axes = None, *, keepdims: bool = False) -> Self:
+        """The product of n elements, as `sum` adds them: n − 1 triples in ⌈log2 n⌉ rounds."""
+        from selftrust.runtime import products
+
+        return self._reduce(products.of_rows, axis, keepdims)
+
+    def _reduce(self, of_rows: Callable[[Self], S], axis: Axes, keepdims: bool) -> S:
+        """A reduction along any axes, from one along the first."""
+        axes = shapes.as_axes(self.shape, axis)
+        return of_rows(self._along(axes)).reshape(shapes.reduced(self.shape, axes, keepdims))
 
     def __pos__(self) -> Self:
         return self
@@ -118,10 +132,22 @@ class Secret(ABC):
 
     def __matmul__(self, other: Any) -> Any:
         """NumPy's matrix product. Of two secrets it takes one round and a triple a term."""
-        return _matmul(self, other)
+        from selftrust.runtime import products
+
+        if secrets_in([other]) and (other := as_array(other))._generality > self._generality:
+            return other.__rmatmul__(self)
+        return products.matmul(self, other)
 
     def __rmatmul__(self, other: Any) -> Any:
-        return _matmul(other, self)
+        from selftrust.runtime import products
+
+        return products.matmul(other, self)
+
+    def dot(self, other: Any) -> Any:
+        """NumPy's `dot`, at the cost of `@`."""
+        from selftrust.runtime import products
+
+        return products.dot(self, other)
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
@@ -134,32 +160,49 @@ class Secret(ABC):
 
     __float__ = __int__
 
-    def __array__(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise TypeError("a secret cannot be put into a NumPy array; join secrets with stack()")
+    def __index__(self) -> NoReturn:
+        raise TypeError(
+            "a plain integer is needed here, not a secret; to index a list or a NumPy array "
+            "by a secret, use lookup(table, index)"
+        )
 
-    def sort(self) -> NoReturn:
-        raise TypeError("secrets are immutable, so sort() cannot work in place")
+    def __array__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(
+            "a secret cannot be put into a NumPy array or index one; join secrets with stack(), "
+            "and index with lookup(table, index)"
+        )
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        from selftrust.runtime import numpy_operators
+
+        return numpy_operators.call(ufunc, method, inputs, options)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+        from selftrust.runtime import numpy_functions
+
+        return numpy_functions.call(function, args, options)
+
+    def sort(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("secrets are immutable, so x.sort() cannot work in place; use sort(x)")
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of shape {self.shape}>"
 
 
-def _matmul(left: Any, right: Any) -> Any:
-    left, right = (x if isinstance(x, Secret) else _as_array(x) for x in (left, right))
-    if not left.ndim or not right.ndim or left.shape[-1] != right.shape[-min(right.ndim, 2)]:
-        raise UsageError(f"shapes {left.shape} and {right.shape} have no matrix product")
-    if right.ndim == 1:
-        return (left * right).sum(-1)
-    if left.ndim == 1:
-        return (left[:, None] * right).sum(-2)
-    return (left[..., None] * right[..., None, :, :]).sum(-2)
-
-
-def _as_array(value: Any) -> Any:
+def as_array(value: Any) -> Any:
+    """A secret, or else a NumPy array of Python's own numbers, which cannot overflow."""
+    if secrets_in([value]):
+        return as_operand(value)
     import numpy
 
-    public = Public.of(value)
-    return numpy.array(public.values, dtype=object).reshape(public.shape)
+    if isinstance(value, Public):
+        return numpy.array(value.values, dtype=object).reshape(value.shape)
+    if isinstance(value, list | tuple):
+        try:
+            numpy.shape(value)  # As objects, rows of different lengths would pass.
+        except ValueError:
+            raise TypeError("the rows of an array must have the same length") from None
+    return numpy.array(value, dtype=object)
 
 
 def as_operand(value: Any) -> Secret | Public:

@@ -7,7 +7,7 @@ for arrays that need it: it would double the time that a party takes to start.
 import math
 import operator
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,8 @@ from selftrust.errors import UsageError
 from selftrust.groups import Indices
 
 Shape = tuple[int, ...]
+Axes = int | Sequence[int] | None
+"""One axis, several, or `None` for all."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Selection:
 
 def as_shape(shape: int | Sequence[int]) -> Shape:
     try:
-        sizes = tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
+        sizes = _integers(shape)
     except TypeError:
         sizes = (-1,)
     if any(size < 0 for size in sizes):
@@ -40,14 +42,37 @@ def as_shape(shape: int | Sequence[int]) -> Shape:
     return sizes
 
 
-def _positions(shape: Shape, start: int = 0) -> Any:
+def reshaped(shape: Shape, wanted: Any) -> Shape:
+    """The shape that `reshape` is asked for, with a size of −1 worked out."""
+    sizes, size = _integers(wanted), math.prod(shape)
+    if sizes.count(-1) == 1 and (known := -math.prod(sizes)) > 0:
+        sizes = tuple(size // known if length == -1 else length for length in sizes)
+    if math.prod(sizes) != size or min(sizes, default=0) < 0:
+        raise UsageError(f"shape {shape} cannot be reshaped to {_integers(wanted)}")
+    return sizes
+
+
+def _integers(given: Any) -> tuple[int, ...]:
+    several = isinstance(given, Sequence) or getattr(given, "ndim", 0) > 0
+    return tuple(map(operator.index, given if several else [given]))
+
+
+def numbered(shape: Shape, start: int = 0) -> Any:
+    """A NumPy array that holds each element's flat position."""
     import numpy
 
-    return numpy.arange(start, start + math.prod(shape), dtype="<u8").reshape(shape)
+    return numpy.arange(start, start + math.prod(shape), dtype="<i8").reshape(shape)
 
 
-def _selection(positions: Any) -> Selection:
+def selection(positions: Any) -> Selection:
     return Selection(positions.shape, positions.astype("<u8").tobytes())
+
+
+def rearranged(shape: Shape, function: Callable[[Any], Any]) -> Selection:
+    try:
+        return selection(function(numbered(shape)))
+    except ValueError as error:
+        raise UsageError(f"shape {shape} cannot be rearranged in this way: {error}") from None
 
 
 def index(shape: Shape, key: Any) -> Selection:
@@ -63,7 +88,7 @@ def index(shape: Shape, key: Any) -> Selection:
             return Selection((len(rows), *shape[1:]), positions)
         if len(shape) == 1:
             return Selection((len(rows),), struct.pack(f"<{len(rows)}Q", *rows))
-    return _selection(_positions(shape)[key])
+    return selection(numbered(shape)[key])
 
 
 def common_shape(*shapes: Shape) -> Shape:
@@ -84,7 +109,7 @@ def broadcast(shape: Shape, target: Shape) -> Selection:
         return Selection(target, bytes(8 * math.prod(target)))
     import numpy
 
-    return _selection(numpy.broadcast_to(_positions(shape), target))
+    return selection(numpy.broadcast_to(numbered(shape), target))
 
 
 def as_axis(shape: Shape, axis: int) -> int:
@@ -93,13 +118,20 @@ def as_axis(shape: Shape, axis: int) -> int:
     return axis % len(shape)
 
 
-def summed(shape: Shape, axis: int | None) -> tuple[Shape, Selection]:
-    """The shape after a sum along `axis`, and for each element the sum that it goes into."""
-    if axis is None:
-        return (), broadcast((), shape)
-    axis = as_axis(shape, axis)
-    before, after = shape[:axis], shape[axis + 1 :]
-    return before + after, broadcast((*before, 1, *after), shape)
+def as_axes(shape: Shape, axes: Axes) -> tuple[int, ...]:
+    if axes is None:
+        return tuple(range(len(shape)))
+    found = tuple(as_axis(shape, axis) for axis in _integers(axes))
+    if len(set(found)) < len(found):
+        raise UsageError(f"the axes {_integers(axes)} name one axis twice")
+    return found
+
+
+def reduced(shape: Shape, axes: Sequence[int], keepdims: bool = False) -> Shape:
+    """The shape that is left without these axes, or with a length of 1 for each."""
+    if keepdims:
+        return tuple(1 if axis in axes else length for axis, length in enumerate(shape))
+    return tuple(length for axis, length in enumerate(shape) if axis not in axes)
 
 
 def joined(shapes: Sequence[Shape], axis: int) -> Selection:
@@ -114,9 +146,9 @@ def joined(shapes: Sequence[Shape], axis: int) -> Selection:
 
     parts, start = [], 0
     for shape in shapes:
-        parts.append(_positions(shape, start))
+        parts.append(numbered(shape, start))
         start += math.prod(shape)
-    return _selection(numpy.concatenate(parts, axis))
+    return selection(numpy.concatenate(parts, axis))
 
 
 def nest(values: list[Any], shape: Shape) -> Any:

@@ -106,6 +106,16 @@ class Sharing:
             totals.finish(), (self.wire, lambda sums, weights: sums.add(weights.take(indices)))
         )
 
+    def running_sums(self, length: int) -> "Sharing":
+        """Each value plus those before it in its row, for rows of that length."""
+        carries = self.holder.group.scalars([0] + [1] * (length - 1)).tile(len(self) // length)
+
+        def transpose(sums: Accumulator, weights: Scalars) -> None:
+            backwards = Indices(range(len(weights) - 1, -1, -1))
+            sums.add(weights.take(backwards).recurrence(carries).take(backwards))
+
+        return self._derive(self.shares.recurrence(carries), (self.wire, transpose))
+
     def transform(self, matrix: Scalars, rows: int) -> "Sharing":
         """The product of a public matrix of `rows` columns and this vector, as `rows` rows."""
 

@@ -12,7 +12,7 @@ from selftrust.runtime.graph import Node, Operation
 from selftrust.runtime.operations import Mul
 from selftrust.runtime.public import Public
 from selftrust.runtime.scheduler import Scheduler
-from selftrust.runtime.shapes import Selection, Shape
+from selftrust.runtime.shapes import Axes, Selection, Shape
 from selftrust.runtime.sharing import Sharing
 
 _MUL = Mul()
@@ -80,18 +80,37 @@ class Tensor:
             indices = selection.indices()
             return self._local(b"take" + positions, lambda x: x.take(indices), shape)
         if len(positions) == self.node.size:
-            return Tensor(self.scheduler, self.node, shape)
+            return self.reshape(shape)
         run = itemgetter(slice(positions.start, positions.stop))
         return self._local(b"slice%d" % positions.start, run, shape)
 
     def broadcast_to(self, shape: Shape) -> "Tensor":
         return self if shape == self.shape else self.select(shapes.broadcast(self.shape, shape))
 
-    def sum(self, axis: int | None) -> "Tensor":
-        shape, targets = shapes.summed(self.shape, axis)
-        indices, size = targets.indices(), math.prod(shape)
-        token = b"sum%a" % ((self.shape, axis),)
+    def reshape(self, shape: Shape) -> "Tensor":
+        return Tensor(self.scheduler, self.node, shape)
+
+    def sum(self, axis: Axes, keepdims: bool = False) -> "Tensor":
+        axes = shapes.as_axes(self.shape, axis)
+        kept = shapes.reduced(self.shape, axes, keepdims=True)
+        indices, size = shapes.broadcast(kept, self.shape).indices(), math.prod(kept)
+        shape = kept if keepdims else shapes.reduced(self.shape, axes)
+        token = b"sum%a" % ((self.shape, kept),)
         return self._local(token, lambda x: x.sum_into(indices, size), shape)
+
+    def running_sums(self) -> "Tensor":
+        """Along the last axis."""
+        if not self.node.size:
+            return self
+        length = self.shape[-1]
+        return self._local(b"cumsum%d" % length, lambda x: x.running_sums(length), self.shape)
+
+    def transform(self, matrix: Public) -> "Tensor":
+        """A public matrix or vector times the first axis. Neither is empty."""
+        values, rows = self.scheduler.group.scalars(matrix.values), self.shape[0]
+        token = b"matmul%d " % rows + values.to_bytes()
+        shape = matrix.shape[:-1] + self.shape[1:]
+        return self._local(token, lambda x: x.transform(values, rows), shape)
 
     def __neg__(self) -> "Tensor":
         return self._local(b"neg", neg, self.shape)
