@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 from selftrust import lazy
 
 if TYPE_CHECKING:
+    from selftrust.clients.https.limits import Limits
+    from selftrust.clients.https.sending import Answers, fetch, fetch_async, send, send_async
+    from selftrust.clients.https.site import Site, serve
     from selftrust.protocols.clients.desk import Desk
     from selftrust.protocols.clients.envelope import Refused
     from selftrust.protocols.clients.event import Event
@@ -14,16 +17,27 @@ if TYPE_CHECKING:
     from selftrust.protocols.clients.shares import seal
 
 __all__ = [
+    "Answers",
     "ClientKey",
     "Desk",
     "Event",
+    "Limits",
     "Refused",
     "Roll",
+    "Site",
     "check_receipt",
+    "fetch",
+    "fetch_async",
     "seal",
+    "send",
+    "send_async",
+    "serve",
 ]
 
 _HOMES = {
+    "https.limits": ("Limits",),
+    "https.sending": ("Answers", "fetch", "fetch_async", "send", "send_async"),
+    "https.site": ("Site", "serve"),
     ".protocols.clients.desk": ("Desk",),
     ".protocols.clients.envelope": ("Refused",),
     ".protocols.clients.event": ("Event",),

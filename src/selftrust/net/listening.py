@@ -10,19 +10,19 @@ from selftrust.net.address import Address, split_address
 _BACKLOG = 128
 
 
-def open_listener(listen: str | None, card_port: int) -> socket.socket:
+def open_listener(listen: str | None, card_port: int, flag: str = "--listen") -> socket.socket:
     """Listen at PORT, HOST or HOST:PORT. The defaults are every interface and the card's port."""
     text = "" if listen is None else str(listen)
     try:
         host, port = split_address(f":{text}" if text.isdigit() else text)
     except InputError as error:
-        raise UsageError(f"--listen: {error}") from None
+        raise UsageError(f"{flag}: {error}") from None
     port = port or card_port
     try:
         return _bind(host, port)
     except OSError as error:
         place = Address(host, port) if host else f"port {port}"
-        raise UsageError(f"cannot listen on {place}: {_explain(error)}") from None
+        raise UsageError(f"cannot listen on {place}: {_explain(error, flag)}") from None
 
 
 def _bind(host: str, port: int) -> socket.socket:
@@ -34,17 +34,17 @@ def _bind(host: str, port: int) -> socket.socket:
     return socket.create_server(("", port), family=family, backlog=_BACKLOG, dualstack_ipv6=both)
 
 
-def _explain(error: OSError) -> str:
+def _explain(error: OSError, flag: str) -> str:
     if isinstance(error, socket.gaierror):
-        return "the name does not resolve; check --listen"
+        return f"the name does not resolve; check {flag}"
     match error.errno:
         case errno.EADDRINUSE:
             return (
                 "the port is in use\nStop the program that has it, which may be another "
-                "`selftrust run` or `check` of this party, or give --listen another port."
+                f"`selftrust run` or `check` of this party, or give {flag} another port."
             )
         case errno.EADDRNOTAVAIL:
-            return "that is not an address of this machine; check --listen"
+            return f"that is not an address of this machine; check {flag}"
         case errno.EACCES:
             return "permission denied; use a port above 1023"
     return os.strerror(error.errno) if error.errno else str(error)

@@ -1,0 +1,1 @@
+"""Carrying clients' submissions and the servers' answers over HTTPS."""
