@@ -7,6 +7,12 @@ from selftrust import lazy
 if TYPE_CHECKING:
     from selftrust.apps.auction import AuctionResult, second_price_auction
     from selftrust.apps.auction.bid_file import BidFile, read_bids
+    from selftrust.apps.auction.by_name import (
+        double_auction,
+        first_price,
+        second_price,
+        uniform_price,
+    )
     from selftrust.apps.tables import Row, Table, parse_amount, read_table
 
 __all__ = [
@@ -14,10 +20,14 @@ __all__ = [
     "BidFile",
     "Row",
     "Table",
+    "double_auction",
+    "first_price",
     "parse_amount",
     "read_bids",
     "read_table",
+    "second_price",
     "second_price_auction",
+    "uniform_price",
 ]
 
 __getattr__, __dir__ = lazy.exports(
@@ -25,6 +35,7 @@ __getattr__, __dir__ = lazy.exports(
     {
         "auction": ("AuctionResult", "second_price_auction"),
         "auction.bid_file": ("BidFile", "read_bids"),
+        "auction.by_name": ("double_auction", "first_price", "second_price", "uniform_price"),
         "tables": ("Row", "Table", "parse_amount", "read_table"),
     },
     ("auction",),
