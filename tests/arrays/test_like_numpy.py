@@ -81,6 +81,8 @@ EXPRESSIONS = {
         *(t[:, i], t[..., k], t[i, i], t[k, 1:, j], t[0, None, :, j[:2]], t[[1, 0], i]),
         *(t[i, [True, False, True]], t[np.eye(2, 3, dtype=bool), i], t[:0, i], t[i * 0 + 1]),
         *(np.take(t, k, axis=1), np.take(t, i), np.take(t, [2, 0], 1), np.take(t, [])),
+        np.take_along_axis(t[:, :, 0], k, axis=1),
+        np.take_along_axis(t, j, None),
     ],
     "arrays on the left": lambda m: [
         *(P.T + m, P.T - m, P.T * m),
@@ -92,7 +94,13 @@ EXPRESSIONS = {
         *(np.maximum(m, s), np.maximum(0, m), np.minimum(P.T, m), np.minimum(s, [-9, 9])),
         *(np.logical_and(m, P.T), np.logical_or(0, m), np.logical_xor(m, s), np.logical_not(m)),
         *(np.add.reduce(m), np.maximum.reduce(m, 1), np.add.accumulate(m, axis=1)),
-        *(np.subtract.outer(P, m), np.right_shift(m, 1), np.add(m, 1, out=None)),
+        *(
+            np.subtract.outer(P, m),
+            np.right_shift(m, 1),
+            np.add(m, 1, out=None),
+            np.floor(m),
+            np.round(m, 2),
+        ),
     ],
     "functions that reduce": lambda m: [
         *(np.sum(m), np.sum(a=m, axis=0, keepdims=True), np.prod(m, 0), np.cumsum(m, axis=1)),

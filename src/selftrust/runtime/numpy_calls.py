@@ -8,6 +8,10 @@ from selftrust.runtime.secret import Secret, as_array
 
 _IDLE = {"out": None, "dtype": None, "where": True}
 """Arguments that ask for nothing, at these values."""
+_CURES = {
+    "Share": "; use SecureInt.input, which proves a range",
+    "SecureInt": "; for fractions, convert it with SecureFixed(x, fraction_bits=16)",
+}
 
 
 def run(
@@ -35,8 +39,9 @@ def run(
 def method(x: Any, name: str) -> Any:
     """A method of a secret, whose kind may lack it."""
     x = as_array(x)
-    if not isinstance(x, Secret) or not hasattr(x, name):
-        kind = type(x).__name__ if isinstance(x, Secret) else "public array"
-        cure = "; take the input as a SecureInt, which has a range" if kind == "Share" else ""
-        raise TypeError(f"a {kind} has no {name.strip('_')} for secrets{cure}")
+    if not isinstance(x, Secret):
+        raise TypeError(f"{name.strip('_')} takes a secret only as its first argument")
+    if not hasattr(x, name):
+        kind = type(x).__name__
+        raise TypeError(f"a {kind} has no {name.strip('_')}{_CURES.get(kind, '')}")
     return getattr(x, name)

@@ -12,6 +12,7 @@ from selftrust.runtime import products, shapes
 from selftrust.runtime.functions import concatenate, if_else
 from selftrust.runtime.numpy_calls import method, run
 from selftrust.runtime.numpy_operators import truth
+from selftrust.runtime.public import Public
 from selftrust.runtime.secret import Secret, as_array
 from selftrust.runtime.shapes import Axes
 
@@ -103,7 +104,8 @@ def _median(a: Secret, axis: Axes = None, *, keepdims: bool = False) -> Any:
         if not (count := len(x)):
             raise UsageError("an empty array has no median")
         rows = method(x, "_sort")(0)
-        return rows[count // 2] if count % 2 else rows[count // 2 - 1 : count // 2 + 1].mean(0)
+        half = count // 2
+        return rows[half] if count % 2 else method(rows[half - 1 : half + 1], "mean")(0)
 
     return a._reduce(of_rows, axis, keepdims)
 
@@ -145,14 +147,33 @@ def _array_equal(a1: Any, a2: Any) -> Any:
 def _take(a: Secret, indices: Any, axis: int | None = None) -> Any:
     indices = as_array(indices)
     if not isinstance(indices, Secret):
-        return a._rearranged(lambda x: x.take(indices.tolist(), axis))
+        return a._rearranged(lambda x: x.take(_positions(indices), axis))
     x, along = (a.ravel(), 0) if axis is None else (a, shapes.as_axis(a.shape, axis))
     return indices._look_up(x, (*[slice(None)] * along, indices), masks=False)
 
 
-_MOVING = """array_split atleast_1d atleast_2d atleast_3d broadcast_to delete diagonal dsplit
-    expand_dims flip fliplr flipud hsplit moveaxis repeat roll rot90 split squeeze swapaxes
-    take_along_axis tile transpose vsplit""".split()  # noqa: SIM905
+def _take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
+    arr, indices = as_array(arr), as_array(indices)
+    if not isinstance(arr, Secret):
+        raise TypeError("numpy.take_along_axis needs a secret array; a public one has lookup()")
+    x, along = (arr.ravel(), 0) if axis is None else (arr, shapes.as_axis(arr.shape, axis))
+    if indices.ndim != x.ndim:
+        raise UsageError(f"indices into shape {x.shape} need as many axes, not {indices.ndim}")
+    key: list[Any] = list(numpy.ix_(*map(range, x.shape)))
+    key[along] = indices if isinstance(indices, Secret) else _positions(indices)
+    return indices._look_up(x, tuple(key), masks=False) if key[along] is indices else x[tuple(key)]
+
+
+def _positions(indices: Any) -> Any:
+    return numpy.array(Public.of(indices).values, dtype=int).reshape(indices.shape)
+
+
+def _round(a: Any, decimals: int = 0) -> Any:
+    return a if a._integral and decimals >= 0 else method(a, "round")(decimals or None)
+
+
+_MOVING = """array_split broadcast_to delete diagonal dsplit expand_dims flip fliplr flipud hsplit
+    moveaxis repeat roll rot90 split squeeze swapaxes tile transpose vsplit""".split()  # noqa: SIM905
 _JOINING = ("column_stack", "concatenate", "dstack", "hstack", "stack", "vstack")
 _REDUCTIONS = ("all", "any", "argmax", "argmin", "max", "mean", "min", "prod", "sum")
 
@@ -166,6 +187,10 @@ _BY_NAME: dict[str, Callable[..., Any]] = {
     "append": _append,
     "argsort": _sorting("argsort"),
     "array_equal": _array_equal,
+    "around": _round,
+    "atleast_1d": lambda a: a._rearranged(numpy.atleast_1d),
+    "atleast_2d": lambda a: a._rearranged(numpy.atleast_2d),
+    "atleast_3d": lambda a: a._rearranged(numpy.atleast_3d),
     "clip": _clip,
     "copy": lambda a: a,
     "count_nonzero": _count_nonzero,
@@ -181,11 +206,13 @@ _BY_NAME: dict[str, Callable[..., Any]] = {
     "ptp": _ptp,
     "ravel": lambda a, order="C": a.ravel(order),
     "reshape": _reshape,
+    "round": _round,
     "shape": lambda a: a.shape,
     "size": lambda a, axis=None: a.size if axis is None else a.shape[axis],
     "sort": _sorting("_sort"),
     "std": _spread("std"),
     "take": _take,
+    "take_along_axis": _take_along_axis,
     "tensordot": lambda a, b, axes=2: products.tensordot(a, b, axes),
     "trace": lambda a, offset=0, axis1=0, axis2=1: a.trace(offset, axis1, axis2),
     "var": _spread("var"),

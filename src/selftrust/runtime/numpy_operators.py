@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from selftrust.runtime.numpy_calls import method, run
@@ -40,6 +41,10 @@ def _binary(function: Callable[[Any, Any], Any], reflected: str) -> Callable[[An
 
 def _unary(name: str) -> Callable[[Any], Any]:
     return lambda x: method(x, name)()
+
+
+def _rounded(name: str, x: Any) -> Any:
+    return x if x._integral else method(x, name)()
 
 
 def _extreme(name: str) -> Callable[[Any, Any], Any]:
@@ -113,10 +118,10 @@ _ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "absolute": _unary("__abs__"),
     "invert": _unary("__invert__"),
     "sqrt": _unary("sqrt"),
-    "floor": _unary("__floor__"),
-    "ceil": _unary("__ceil__"),
-    "trunc": _unary("__trunc__"),
-    "rint": _unary("__round__"),
+    "floor": partial(_rounded, "floor"),
+    "ceil": partial(_rounded, "ceil"),
+    "trunc": partial(_rounded, "trunc"),
+    "rint": partial(_rounded, "round"),
 }
 _REDUCTIONS = {
     "add": "sum",

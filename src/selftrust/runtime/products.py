@@ -35,7 +35,7 @@ def matmul(left: Any, right: Any) -> Any:
 
 def _term_by_term(left: Any, right: Any) -> Any:
     if right.ndim == 1:
-        return (left * right).sum(-1)
+        return (left * right).sum(-1 if left.ndim > 1 else None)
     if left.ndim == 1:
         return (left[:, None] * right).sum(-2)
     return (left[..., None] * right[..., None, :, :]).sum(-2)

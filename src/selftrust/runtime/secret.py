@@ -1,6 +1,5 @@
 """The interface of a secret: what `open`, `stack` and `if_else` accept."""
 
-import math
 import operator
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -87,8 +86,8 @@ class Secret(Shaped):
 
     def sum(self, axis: Axes = None, *, keepdims: bool = False) -> Self:
         """The sum of all elements, or the sums along some axes. It is local."""
-        terms = math.prod(self.shape[k] for k in shapes.as_axes(self.shape, axis))
-        return self._combination(self._tensor.sum(axis, keepdims), [(terms, 0)])
+        sums = self._tensor.sum(axis, keepdims)
+        return self._combination(sums, [(self.size // (sums.node.size or 1), 0)])
 
     def cumsum(self, axis: int | None = None) -> Self:
         """The running sums along an axis; by default of all elements in a row. It is local."""
@@ -191,7 +190,7 @@ class Secret(Shaped):
 
 def as_array(value: Any) -> Any:
     """A secret, or else a NumPy array of Python's own numbers, which cannot overflow."""
-    if secrets_in([value]):
+    if isinstance(value, Secret) or secrets_in([value]):
         return as_operand(value)
     import numpy
 

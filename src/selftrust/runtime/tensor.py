@@ -91,10 +91,13 @@ class Tensor:
         return Tensor(self.scheduler, self.node, shape)
 
     def sum(self, axis: Axes, keepdims: bool = False) -> "Tensor":
-        axes = shapes.as_axes(self.shape, axis)
-        kept = shapes.reduced(self.shape, axes, keepdims=True)
+        kept: Shape = (1,) * len(self.shape)
+        shape = kept if keepdims else ()
+        if axis is not None:
+            axes = shapes.as_axes(self.shape, axis)
+            kept = shapes.reduced(self.shape, axes, keepdims=True)
+            shape = kept if keepdims else shapes.reduced(self.shape, axes)
         indices, size = shapes.broadcast(kept, self.shape).indices(), math.prod(kept)
-        shape = kept if keepdims else shapes.reduced(self.shape, axes)
         token = b"sum%a" % ((self.shape, kept),)
         return self._local(token, lambda x: x.sum_into(indices, size), shape)
 
