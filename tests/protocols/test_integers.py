@@ -58,7 +58,7 @@ def test_comparison_with_real_material(checks):
     compare_all(pairs, 2, signed=False, comparisons=[operator.lt], checks=checks, **SMALL)
 
 
-@pytest.mark.parametrize(("compare", "triples"), [(operator.lt, 74), (operator.eq, 63)])
+@pytest.mark.parametrize(("compare", "triples"), [(operator.lt, 74), (operator.eq, 43)])
 def test_the_cost_of_comparing_32_bits(compare, triples):
     def cost(count):
         async def main(rt):
@@ -186,7 +186,7 @@ def test_the_public_zero_test_takes_one_triple():
         (lambda rt, x: x**3, BoundError, "300 bits"),
         (lambda rt, x: x * x < 5, BoundError, "200 bits"),
         (lambda rt, x: if_else(x, 1, 2), BoundError, "0 or 1"),
-        (lambda rt, x: (x > 1) & x, BoundError, "0 or 1"),
+        (lambda rt, x: x & x.as_share(), TypeError, "no range"),
         (lambda rt, x: ~x, BoundError, "0 or 1"),
         (lambda rt, x: x.clip(x), TypeError, "not a secret"),
         (lambda rt, x: SecureInt.input(1, 5, bits=4), UsageError, "runtime comes first"),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from selftrust.errors import BoundError, UsageError
 from selftrust.protocols.integers import bounds
-from selftrust.protocols.integers.bounds import Bounds
+from selftrust.protocols.integers.bounds import BIT, Bounds
 from selftrust.protocols.integers.masking import Mask
 from selftrust.protocols.integers.operands import check_width, constant
 from selftrust.protocols.integers.truncation import lifted
@@ -20,8 +20,6 @@ from selftrust.runtime.tensor import Tensor
 
 if TYPE_CHECKING:
     from selftrust.protocols.integers.secure_int import SecureInt
-
-_BIT = Bounds(0, 1)
 
 
 @dataclass(frozen=True)
@@ -54,17 +52,25 @@ class _LowBits(Operation):
 def compose(bits: "SecureInt", signed: bool) -> "SecureInt":
     if not bits.ndim or not bits.shape[-1]:
         raise UsageError(f"the bits go along a last axis, and shape {bits.shape} has none there")
-    if bits.bounds.low < 0 or bits.bounds.high > 1:
+    if not bounds.is_bit(bits.bounds):
         raise BoundError(
             f"a bit must be 0 or 1, but these range from {bits.bounds.low} to {bits.bounds.high}; "
             "input them with bits=1, or use comparisons"
         )
-    weights = [1 << j for j in range(bits.shape[-1])]
-    if signed:
+    count = bits.shape[-1]
+    low = -(1 << count - 1) if signed else 0
+    return with_bits(bits, Bounds(low, low + (1 << count) - 1))
+
+
+def with_bits(bits: "SecureInt", interval: Bounds) -> "SecureInt":
+    """The numbers with these bits, which are known to lie in `interval`. They keep the bits."""
+    count = bounds.length(bounds.fitting(interval))
+    if bits.shape[-1] > count:
+        bits = bits[..., :count]
+    weights = [1 << j for j in range(count)]
+    if interval.low < 0:
         weights[-1] *= -1
-    low = min(weights[-1], 0)
-    total = (bits._tensor * Public.of(weights)).sum(-1)
-    x = bits._of(total, Bounds(low, low + 2 ** len(weights) - 1))
+    x = bits._of((bits._tensor * Public.of(weights)).sum(-1), interval)
     x._bits = bits
     return x
 
@@ -83,7 +89,7 @@ def decompose(x: "SecureInt", count: int | None = None) -> "SecureInt":
     if x.bounds.low < 0:
         return x._bits[..., [min(j, length - 1) for j in range(count)]]
     zeros = constant(x, Public.of(0), (*x.shape, count - length))
-    return x._of(concatenate([x._bits, zeros], -1)._tensor, _BIT)
+    return x._of(concatenate([x._bits, zeros], -1)._tensor, BIT)
 
 
 def _all_bits(x: "SecureInt", length: int) -> "SecureInt":
@@ -91,13 +97,13 @@ def _all_bits(x: "SecureInt", length: int) -> "SecureInt":
     weight = (-1 if x.bounds.low < 0 else 1) << (length - 1)
     inverse = Public.of(pow(weight, -1, x._scheduler.group.order))
     if length == 1:
-        return x._of(x._tensor * inverse, _BIT)[..., None]
+        return x._of(x._tensor * inverse, BIT)[..., None]
     low = _low_bits(x, length - 1)
-    top = x._of((x._tensor - compose(low, signed=False)._tensor) * inverse, _BIT)
-    return x._of(concatenate([low, top[..., None]], -1)._tensor, _BIT)
+    top = x._of((x._tensor - compose(low, signed=False)._tensor) * inverse, BIT)
+    return x._of(concatenate([low, top[..., None]], -1)._tensor, BIT)
 
 
 def _low_bits(x: "SecureInt", m: int) -> "SecureInt":
-    check_width(x, "this number to be split into bits")
+    check_width(x, "the number to be split into bits")
     z, _, mask = lifted(x, m)
-    return x._of(Tensor.produce(x._scheduler, _LowBits(mask), (z.node,), (*x.shape, m)), _BIT)
+    return x._of(Tensor.produce(x._scheduler, _LowBits(mask), (z.node,), (*x.shape, m)), BIT)

@@ -38,14 +38,29 @@ class IsNonNegative(_Comparison):
 
 
 class IsZero(_Comparison):
-    """x = 0 for x above −2^m, which holds exactly if c′ = r′."""
+    """x = 0 for x above −2^m, which holds exactly if c′ = r′.
+
+    Few bits are compared in a tree of products. Of more, it is cheaper to count those that differ,
+    which is linear, and to test that small number for zero in turn.
+    """
+
+    @property
+    def _second_stage(self) -> "IsZero | None":
+        return IsZero(self.m.bit_length()) if self.m > 8 else None
 
     def needs(self, party: Party, size: int) -> Needs:
-        return self._mask.needs(party, size) + Needs(triples=(self.m - 1) * size)
+        stage = self._second_stage
+        rest = stage.needs(party, size) if stage else Needs(triples=(self.m - 1) * size)
+        return self._mask.needs(party, size) + rest
 
     async def run(self, party: Party, size: int, /, *operands: Sharing) -> Sharing:
         low = await self._mask.open(party, operands[0] + (1 << self.m))
         same = [_same(c, r) for c, r in zip(low.c_bits, low.r_bits, strict=True)]
+        if stage := self._second_stage:
+            agreeing = Sharing.concatenate(same).transform(
+                party.group.scalars([1] * self.m), self.m
+            )
+            return await stage.run(party, size, self.m - agreeing)
         while len(same) > 1:
             pairs = list(zip(same[::2], same[1::2], strict=False))
             same = await _products(party, pairs) + same[2 * len(pairs) :]

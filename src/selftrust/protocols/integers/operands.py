@@ -8,6 +8,7 @@ from selftrust.protocols.integers.bounds import Bounds
 from selftrust.protocols.integers.masking import widest
 from selftrust.runtime import Secret
 from selftrust.runtime.public import Public
+from selftrust.runtime.secret import raw
 from selftrust.runtime.shapes import Shape
 from selftrust.runtime.tensor import Tensor
 
@@ -35,3 +36,9 @@ def check_width(x: "SecureInt", role: str, spare: int = 0) -> None:
             f"{role} could have {needed} bits, and the most is {limit}; "
             "declare fewer bits, or clip(low, high) before multiplying"
         )
+
+
+def product(x: "SecureInt", y: Secret | Public, known: Bounds) -> "SecureInt":
+    """x·y where the factors depend on each other, so that it is known to lie in less."""
+    interval = bounds.fitting(bounds.common(bounds.of_product(x.bounds, bounds_of(y)), known))
+    return x._of(x._tensor * raw(y), interval)

@@ -4,11 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self, overload
 
 from selftrust.errors import BoundError, InputError, UsageError
-from selftrust.protocols.integers import binary, bounds, shifts
-from selftrust.protocols.integers.bounds import Bounds
-from selftrust.protocols.integers.comparison import IsNonNegative, IsZero
-from selftrust.protocols.integers.masking import widest
-from selftrust.protocols.integers.operands import bounds_of
+from selftrust.protocols.integers import (
+    binary,
+    bounds,
+    division,
+    logic,
+    relations,
+    shifts,
+    square_root,
+)
+from selftrust.protocols.integers.bounds import MAX_BITS, Bounds
+from selftrust.protocols.integers.operands import bounds_of, constant
 from selftrust.protocols.integers.ordering import Ordered
 from selftrust.runtime import Runtime, Secret, Share, if_else, shapes
 from selftrust.runtime.inputs import read_input, record_input
@@ -18,10 +24,6 @@ from selftrust.runtime.public import Public, as_integer
 from selftrust.runtime.secret import as_operand, raw
 from selftrust.runtime.tensor import Tensor
 
-MAX_BITS = 250
-"""Magnitudes below 2^250 decode unambiguously in every group that shares can use."""
-_BIT = Bounds(0, 1)
-
 
 class SecureInt(Ordered):
     """An array of secret integers, all within the public `bounds`.
@@ -30,8 +32,8 @@ class SecureInt(Ordered):
     when it is written, whatever the secret values are.
 
     A comparison gives 0 or 1. If the difference of its operands has m bits, `<`, `<=`, `>` and
-    `>=` take about 2.3·m triples (74 for 32 bits), and `==` and `!=` take 2m − 1, each in
-    2 + ⌈log2 m⌉ rounds. Above 101 bits add 65 triples.
+    `>=` take about 2.3·m triples (74 for 32 bits) in 2 + ⌈log2 m⌉ rounds. `==` and `!=` take at
+    most m + 15 (43 for 32 bits) in at most 7. Above 101 bits add 65 triples.
     """
 
     __slots__ = ("_bits", "_bounds")
@@ -41,12 +43,12 @@ class SecureInt(Ordered):
     """What `to_bits` gives, if that is known already."""
 
     def __init__(self) -> None:
-        raise UsageError("a SecureInt comes from SecureInt.input or from arithmetic")
+        raise UsageError("a SecureInt comes from SecureInt.input, SecureInt.constant or arithmetic")
 
     @classmethod
     def _of(cls, tensor: Tensor, interval: Bounds) -> Self:
         self = cls.__new__(cls)
-        self._tensor, self._bounds, self._bits = tensor, _fitting(interval), None
+        self._tensor, self._bounds, self._bits = tensor, bounds.fitting(interval), None
         return self
 
     @overload
@@ -110,6 +112,14 @@ class SecureInt(Ordered):
         secrets = [cls._of(x + Public([low], ()) if low else x, interval) for x in tensors]
         return secrets[0] if is_one(inputters) else secrets
 
+    @classmethod
+    def constant(cls, rt: Runtime, value: Any) -> Self:
+        """A public integer or array, the same at every party, as a secret. It is local."""
+        if not isinstance(rt, Runtime):
+            raise UsageError("the runtime comes first: SecureInt.constant(rt, value)")
+        public = Public.of(value)
+        return cls._of(Tensor.constant(rt._scheduler, public), bounds_of(public))
+
     @property
     def bounds(self) -> Bounds:
         """The least and the greatest value that any element can have."""
@@ -127,9 +137,7 @@ class SecureInt(Ordered):
 
         Masks are sized by bounds, so it must hold for all inputs and all random choices.
         """
-        return self._of(
-            self._tensor, Bounds(max(low, self._bounds.low), min(high, self._bounds.high))
-        )
+        return self._of(self._tensor, bounds.common(self._bounds, Bounds(low, high)))
 
     def _like(self, tensor: Tensor) -> Self:
         return self._of(tensor, self._bounds)
@@ -152,7 +160,11 @@ class SecureInt(Ordered):
         return [low + (value - low) % order for value in values]
 
     def _check_condition(self) -> None:
-        _check_bit(self._bounds)
+        if not bounds.is_bit(self._bounds):
+            raise BoundError(
+                f"a condition must be 0 or 1, but this one ranges from {self._bounds.low} to "
+                f"{self._bounds.high}; use a comparison, and combine conditions with &, |, ^ and ~"
+            )
 
     # Arithmetic. With a more general kind of secret, the result is of that kind.
 
@@ -182,18 +194,51 @@ class SecureInt(Ordered):
         left, right = self._bounds, bounds_of(other)
         if other is self:
             left = right = bounds.of_magnitude(left)
-        interval = _fitting(bounds.of_product(left, right))  # Before a triple is bespoken.
+        interval = bounds.fitting(bounds.of_product(left, right))  # Before a triple is bespoken.
         return self._of(self._tensor * raw(other), interval)
 
     __rmul__ = __mul__
 
+    def __divmod__(self, other: Any) -> "tuple[SecureInt, SecureInt]":
+        """Python's `//` and `%`, exact. A secret divisor of 0 gives 0 for both, and shows nothing.
+
+        Either alone costs as much as both. For 32 bits, dividing by 10 takes 41 triples in 5
+        rounds, and by a secret of 32 bits 395 in 106.
+        """
+        if _is_other_kind(other := _ranged(other, "divide")):
+            return NotImplemented
+        return division.divide(self, other)
+
+    def __rdivmod__(self, other: Any) -> "tuple[SecureInt, SecureInt]":
+        return self._as_secret(other, "divide").__divmod__(self)
+
+    def __floordiv__(self, other: Any) -> "SecureInt":
+        return _part(self.__divmod__(other), 0)
+
+    def __rfloordiv__(self, other: Any) -> "SecureInt":
+        return _part(self.__rdivmod__(other), 0)
+
+    def __mod__(self, other: Any) -> "SecureInt":
+        return _part(self.__divmod__(other), 1)
+
+    def __rmod__(self, other: Any) -> "SecureInt":
+        return _part(self.__rdivmod__(other), 1)
+
+    def isqrt(self) -> "SecureInt":
+        """⌊√x⌋, for bounds that start at 0 or above. For 32 bits: 309 triples in 105 rounds."""
+        return square_root.isqrt(self)
+
+    def _as_secret(self, other: Any, verb: str) -> "SecureInt":
+        operand = _integer(other, verb)
+        return constant(self, operand, operand.shape) if isinstance(operand, Public) else operand
+
     # Comparisons.
 
     def __ge__(self, other: Any) -> "SecureInt":
-        return self._minus(other)._is_non_negative()
+        return relations.is_non_negative(self._minus(other))
 
     def __gt__(self, other: Any) -> "SecureInt":
-        return (self._minus(other) - 1)._is_non_negative()
+        return relations.is_non_negative(self._minus(other) - 1)
 
     def __le__(self, other: Any) -> "SecureInt":
         return 1 - self.__gt__(other)
@@ -202,40 +247,22 @@ class SecureInt(Ordered):
         return 1 - self.__ge__(other)
 
     def __eq__(self, other: Any) -> "SecureInt":  # type: ignore[override]
-        difference = self._minus(other)
-        low, high = difference._bounds
-        if low > 0 or high < 0 or low == high:
-            return difference._constant_bit(low == high == 0)
-        m = difference._comparable(bounds.of_magnitude(difference._bounds))
-        return self._of(difference._tensor.apply(IsZero(m)), _BIT)
+        return relations.is_zero(self._minus(other))
 
     def __ne__(self, other: Any) -> "SecureInt":  # type: ignore[override]
         return 1 - self.__eq__(other)
 
     def _minus(self, other: Any) -> "SecureInt":
-        if _is_other_kind(other := as_operand(other)):
-            raise TypeError("a Share has no range, so a SecureInt cannot be compared with it")
-        return self.__sub__(other)
+        """An integer with the sign of the difference, which may be of a more general kind."""
+        return self.__sub__(_ranged(other, "be compared"))._integers()
 
-    def _is_non_negative(self) -> "SecureInt":
-        low, high = self._bounds
-        if low >= 0 or high < 0:
-            return self._constant_bit(low >= 0)
-        return self._of(self._tensor.apply(IsNonNegative(self._comparable(self._bounds))), _BIT)
+    def __abs__(self) -> "SecureInt":
+        """One comparison and one more triple an element."""
+        return self._of(if_else(self >= 0, self, -self)._tensor, bounds.of_magnitude(self._bounds))
 
-    def _constant_bit(self, bit: bool) -> "SecureInt":
-        return self._of(
-            Tensor.constant(self._scheduler, Public([bit] * self.size, self.shape)), _BIT
-        )
-
-    def _comparable(self, interval: Bounds) -> int:
-        m, limit = max(1, bounds.width(interval)), widest(self._scheduler.group) - 1
-        if m > limit:
-            raise BoundError(
-                f"this comparison is of numbers that could differ by {m} bits, and the most is "
-                f"{limit}; declare fewer bits, or clip(low, high) before multiplying"
-            )
-        return m
+    def clip(self, low: int | None = None, high: int | None = None) -> "SecureInt":
+        """Each element moved into the range, which becomes the bounds. Up to two comparisons."""
+        return relations.clip(self, low, high)
 
     # Bits and shifts.
 
@@ -260,77 +287,62 @@ class SecureInt(Ordered):
         return binary.decompose(self, count)
 
     def __lshift__(self, amount: Any) -> "SecureInt":
-        """x·2^amount. By a public amount it is local."""
-        return shifts.left(self, as_integer(amount))
+        """x·2^amount. It is local, or for a secret amount takes its bits and a triple for each."""
+        return shifts.left(self, _integer(amount, "be a shift"))
+
+    def __rlshift__(self, other: Any) -> "SecureInt":
+        return self._as_secret(other, "be shifted") << self
 
     def __rshift__(self, amount: Any) -> "SecureInt":
-        """⌊x / 2^amount⌋. By a public m it costs what a comparison of m bits does."""
-        return shifts.right(self, as_integer(amount))
+        """⌊x / 2^amount⌋. By a public m it costs what a comparison of m bits does.
 
-    # Logic on values of 0 or 1. With two secrets, each takes one triple an element.
+        Secret or differing amounts take a shift by each power of two up to the greatest.
+        """
+        return shifts.right(self, _integer(amount, "be a shift"))
 
-    def __invert__(self) -> "SecureInt":
-        self._check_condition()
-        return 1 - self
+    def __rrshift__(self, other: Any) -> "SecureInt":
+        return self._as_secret(other, "be shifted") >> self
+
+    # Logic. It takes the bits that both operands can have. With two secrets, it then takes one
+    # round and a triple for each of those.
 
     def __and__(self, other: Any) -> "SecureInt":
-        return self * self._bit_like(other)
+        return logic.both(self, _integer(other, "be used in logic"))
 
     def __or__(self, other: Any) -> "SecureInt":
-        return self._of((self + (other := self._bit_like(other)) - self * other)._tensor, _BIT)
+        return logic.either(self, _integer(other, "be used in logic"))
 
     def __xor__(self, other: Any) -> "SecureInt":
-        return self._of((self + (other := self._bit_like(other)) - 2 * self * other)._tensor, _BIT)
+        return logic.one_of(self, _integer(other, "be used in logic"))
 
     __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
 
-    def _bit_like(self, other: Any) -> Secret | Public:
-        """`other` as an operand, once both are known to be 0 or 1."""
-        operand = as_operand(other)
-        if _is_other_kind(operand):
-            raise TypeError("a Share has no range, so it cannot be used in logic")
-        _check_bit(self._bounds)
-        _check_bit(bounds_of(operand))
-        return operand
-
-    # What is built from comparisons.
-
-    def __abs__(self) -> "SecureInt":
-        """One comparison and one more triple an element."""
-        return self._of(if_else(self >= 0, self, -self)._tensor, bounds.of_magnitude(self._bounds))
-
-    def clip(self, low: int | None = None, high: int | None = None) -> "SecureInt":
-        """Each element moved into the range, which becomes the bounds. Up to two comparisons."""
-        least = self._bounds.low if low is None else as_integer(low)
-        most = self._bounds.high if high is None else as_integer(high)
-        if low is not None and high is not None and least > most:
-            raise UsageError(f"clip needs low <= high, not {low} and {high}")
-        clipped, ends = self, list(self._bounds)
-        if least > self._bounds.low:
-            clipped += (self < least) * (least - self)
-            ends = [max(end, least) for end in ends]
-        if most < self._bounds.high:
-            clipped += (self > most) * (most - self)
-            ends = [min(end, most) for end in ends]
-        return self._of(clipped._tensor, Bounds(*ends))
-
-
-def _fitting(interval: Bounds) -> Bounds:
-    if (needed := bounds.width(interval)) > MAX_BITS:
-        raise BoundError(
-            f"this result could need {needed} bits, and a SecureInt holds {MAX_BITS}; "
-            "declare fewer bits, or narrow an operand with clip(low, high)"
-        )
-    return interval
-
-
-def _check_bit(interval: Bounds) -> None:
-    if interval.low < 0 or interval.high > 1:
-        raise BoundError(
-            f"a condition must be 0 or 1, but this one ranges from {interval.low} to "
-            f"{interval.high}; use a comparison, and combine conditions with &, |, ^ and ~"
-        )
+    def __invert__(self) -> "SecureInt":
+        """1 − x, of a condition. Python's −1 − x would make the meaning depend on the bounds."""
+        if not bounds.is_bit(self._bounds):
+            raise BoundError(
+                f"~ negates a condition of 0 or 1, but this ranges from {self._bounds.low} to "
+                f"{self._bounds.high}; to invert all bits as Python does, write -1 - x"
+            )
+        return 1 - self
 
 
 def _is_other_kind(operand: Any) -> bool:
     return isinstance(operand, Secret) and not isinstance(operand, SecureInt)
+
+
+def _ranged(value: Any, verb: str) -> Any:
+    if isinstance(operand := as_operand(value), Share):
+        raise TypeError(f"a Share has no range, so it cannot {verb}; use SecureInt.input")
+    return operand
+
+
+def _integer(value: Any, verb: str) -> SecureInt | Public:
+    operand = _ranged(value, verb)
+    if not isinstance(operand, SecureInt | Public):
+        raise TypeError(f"a {type(operand).__name__} cannot {verb}; round it to an integer first")
+    return operand
+
+
+def _part(pair: tuple[SecureInt, SecureInt], index: int) -> SecureInt:
+    return pair if pair is NotImplemented else pair[index]  # type: ignore[return-value]
