@@ -253,7 +253,7 @@ def test_05_silence_in_each_round_of_preprocessing(arena):
 def test_06_other_settings(arena, difference, message):
     """Another list of parties is refused while connecting; see tests/net/test_connect.py."""
 
-    def open_runtime(mesh, host, engine, options, args):
+    def open_runtime(mesh, host, engine, options, args, seat):
         changes = dict(difference) if mesh.me in arena.cheaters else {}
         program = changes.pop("program", "")
         options = Options(**vars(options) | changes)

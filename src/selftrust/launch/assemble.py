@@ -4,7 +4,7 @@ import inspect
 import sys
 import warnings
 from collections.abc import Awaitable, Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from twisted.internet.defer import Deferred
@@ -13,6 +13,7 @@ from selftrust._kernel import set_threads
 from selftrust.commit import Pedersen
 from selftrust.errors import SecurityWarning, UsageError
 from selftrust.groups import get_group
+from selftrust.launch.seats import Seat
 from selftrust.net import Mesh
 from selftrust.options import Options
 from selftrust.protocols.triples.distilled import DistilledSource
@@ -52,6 +53,7 @@ async def open_runtime(
     program: str = "",
     args: Sequence[str] = (),
     progress: Progress = lambda task, done: None,
+    seat: Callable[[], Seat] | None = None,
 ) -> Runtime:
     """Agree with the peers on the run. `program` is a short text that all must have alike."""
     if options.threads is not None:
@@ -59,6 +61,8 @@ async def open_runtime(
     source = _SOURCES[options.preprocessing]
     scheme = _scheme(options.group)
     session = Session(mesh, host, engine, options, scheme, source, list(args), progress)
+    if seat is not None:
+        session.make_inbox = partial(_make_inbox, seat)
     settings = {PROGRAM: program, **options.agreed()}
     try:
         handshake = session.submit(lambda: shake_hands(mesh, settings, session.stats.setup))
@@ -67,6 +71,13 @@ async def open_runtime(
         await session.end(error)
         raise
     return Runtime(session)
+
+
+def _make_inbox(seat: Callable[[], Seat], *arguments: Any) -> Any:
+    from selftrust.protocols.clients.inbox import open_inbox
+
+    mine = seat()
+    return open_inbox(mine.identity, mine.roster, *arguments)
 
 
 @cache

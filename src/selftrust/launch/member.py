@@ -58,6 +58,7 @@ class Member:
             program=program,
             args=args,
             progress=self._observer.progress,
+            seat=lambda: self._seat,
         )
         return self._rt
 

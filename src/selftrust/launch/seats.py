@@ -25,6 +25,13 @@ class Seat:
         return self.roster.number_of(self.identity)
 
 
+def imaginary_seats(count: int) -> dict[int, Seat]:
+    """For parties that are joined in memory: new keys, and addresses at which nothing listens."""
+    identities = {n: Identity.generate(f"local-{n}") for n in range(1, count + 1)}
+    roster = Roster(identity.card(Address(_LOOPBACK, n)) for n, identity in identities.items())
+    return {n: Seat(identity, roster) for n, identity in identities.items()}
+
+
 @contextmanager
 def local_seats(count: int, options: Options) -> Iterator[dict[int, Seat]]:
     """By number, the members of a session on this machine, with keys made for the occasion.

@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections import deque
 from collections.abc import Callable, Coroutine, Generator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 from twisted.internet.defer import Deferred, maybeDeferred
@@ -15,6 +16,7 @@ from selftrust.errors import PeerLost
 from selftrust.launch import causes
 from selftrust.launch.assemble import Main, open_runtime, run_main
 from selftrust.launch.hosts import AsyncioHost, relayed
+from selftrust.launch.seats import Seat, imaginary_seats
 from selftrust.net import Mesh
 from selftrust.net.memory import memory_meshes
 from selftrust.options import Options
@@ -35,6 +37,7 @@ class Simulation:
     def __init__(self, count: int, options: Options) -> None:
         self.options = options
         self.deadlocked = False
+        self._count = count
         self._calls: deque[Callable[[], object]] = deque()
         self._busy = False
         self._waits: dict[object, Any] = {}
@@ -50,6 +53,11 @@ class Simulation:
             without=options.without,
         )
 
+    @cached_property
+    def seats(self) -> dict[int, Seat]:
+        """The parties' keys, which only outside clients need."""
+        return imaginary_seats(self._count)
+
     def run(
         self, mains: Mapping[int, Main[Any]], args: Mapping[int, Sequence[str]]
     ) -> Promise[dict[int, Any]]:
@@ -58,7 +66,9 @@ class Simulation:
         done: Promise[dict[int, Any]] = Promise()
 
         async def party(mesh: Mesh) -> Any:
-            rt = await open_runtime(mesh, self, self, self.options, args=args[mesh.me])
+            rt = await open_runtime(
+                mesh, self, self, self.options, args=args[mesh.me], seat=lambda: self.seats[mesh.me]
+            )
             return await run_main(rt, mains[mesh.me])
 
         def ended(outcome: Any, number: int) -> None:

@@ -3,7 +3,8 @@
 import asyncio
 import inspect
 import operator
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+import os
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any, overload
 
 from twisted.internet.defer import Deferred
@@ -180,6 +181,30 @@ class Runtime:
         if _checked(name) not in self._channels:
             self._channels[name] = Channel(self._session, (*self._name, "channel", name))
         return self._channels[name]
+
+    def inbox(
+        self,
+        event: Any,
+        *,
+        bits: int | None = None,
+        signed: bool | None = None,
+        shape: int | Sequence[int] | None = None,
+        roll: Mapping[str, bytes] | None = None,
+        terms: bytes | None = None,
+        capacity: int | None = None,
+        store: str | os.PathLike[str] | None = None,
+    ) -> Any:
+        """A `selftrust.clients.Inbox` for the inputs of outside clients. Making one is local.
+
+        `event` is an `Event`, or a name from which the keywords and this session make one.
+        `store` is a folder of this server's, in which submissions outlast a crash.
+        """
+        if self._session.make_inbox is None or self._session.closed:
+            raise UsageError("the session is over, or was started without this party's key")
+        given = {"bits": bits, "signed": signed, "shape": shape, "roll": roll, "terms": terms}
+        given["capacity"] = capacity
+        settings = {name: value for name, value in given.items() if value is not None}
+        return self._session.make_inbox(self, event, store, settings)
 
     def _finish(self) -> list[Deferred[None]]:
         """Run the work whose results nobody here awaited: another party may be waiting for it."""

@@ -38,6 +38,10 @@ class Session:
     stats: Stats = field(default_factory=Stats)
     run_id: bytes = b""
     """Set by the handshake, before any runtime is made."""
+    make_inbox: Callable[..., Any] | None = None
+    """Set by the launcher, which has this party's key and knows the clients' protocol."""
+    on_end: list[Callable[[], object]] = field(default_factory=list)
+    """Called on the host when the session ends, in every outcome."""
     watcher: Watcher | None = None
 
     def __post_init__(self) -> None:
@@ -125,6 +129,8 @@ class Session:
     def end(self, error: BaseException | None) -> Promise[None]:
         """Close the connections: in order, or with a notice of `error`."""
         self.closed = True
+        while self.on_end:
+            self.on_end.pop()()
         if error is not None:
             self.fail(error)
         ended: Promise[None] = Promise()
