@@ -18,6 +18,7 @@ from selftrust.errors import (
 if TYPE_CHECKING:
     from selftrust.launch.service import connect
     from selftrust.launch.threads import run_local
+    from selftrust.protocols.fixed import SecureFixed
     from selftrust.protocols.integers import SecureInt, lookup, maximum, minimum, open_is_zero, sort
     from selftrust.runtime import Channel, Runtime, Secret, Share, concatenate, if_else, stack
 
@@ -29,6 +30,7 @@ __all__ = [
     "PeerLost",
     "Runtime",
     "Secret",
+    "SecureFixed",
     "SecureInt",
     "SecurityWarning",
     "SelftrustError",
@@ -53,6 +55,7 @@ _HOMES = {
     "launch.service": ("connect",),
     "launch.threads": ("run_local",),
     "runtime": ("Channel", "Runtime", "Secret", "Share", "concatenate", "if_else", "stack"),
+    "protocols.fixed": ("SecureFixed",),
     "protocols.integers": ("SecureInt", "lookup", "maximum", "minimum", "open_is_zero", "sort"),
 }
 _MODULES = ("apps", "clients", "commit", "groups", "paillier", "protocols", "testing")

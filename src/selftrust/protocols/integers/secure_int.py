@@ -1,7 +1,7 @@
 """Secret integers whose range is proved at input and tracked through arithmetic."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Self, overload
+from typing import Any, NoReturn, Self, overload
 
 from selftrust.errors import BoundError, InputError, UsageError
 from selftrust.protocols.integers import (
@@ -21,7 +21,7 @@ from selftrust.runtime.inputs import read_input, record_input
 from selftrust.runtime.operations import Input
 from selftrust.runtime.players import Players, as_players, is_one
 from selftrust.runtime.public import Public, as_integer
-from selftrust.runtime.secret import as_operand, raw
+from selftrust.runtime.secret import as_operand, raw, secrets_in
 from selftrust.runtime.tensor import Tensor
 
 
@@ -223,6 +223,18 @@ class SecureInt(Ordered):
 
     def __rmod__(self, other: Any) -> "SecureInt":
         return _part(self.__rdivmod__(other), 1)
+
+    def __truediv__(self, other: Any) -> Any:
+        """Only by a `SecureFixed`, since nothing else says how fine the quotient is to be."""
+        if secrets_in([other]) and not (divisor := _ranged(other, "divide"))._integral:
+            return divisor.__rtruediv__(self)
+        return self.__rtruediv__(other)
+
+    def __rtruediv__(self, other: Any) -> NoReturn:
+        raise TypeError(
+            "/ needs a precision: convert a SecureInt with SecureFixed(x, fraction_bits=16), "
+            "or use // for the floor"
+        )
 
     def isqrt(self) -> "SecureInt":
         """⌊√x⌋, for bounds that start at 0 or above. For 32 bits: 309 triples in 105 rounds."""
