@@ -32,7 +32,9 @@ class Scene:
 
     def run(self, main, **options):
         """Each server's result, or the first cause."""
-        simulation = self.simulation(len(self.seats), Options(preprocessing="insecure", **options))
+        simulation = self.simulation(
+            len(self.seats), Options(**{"preprocessing": "insecure", **options})
+        )
         parties = simulation.meshes
         outcomes = result_of(
             simulation.run(dict.fromkeys(parties, main), dict.fromkeys(parties, ()))
