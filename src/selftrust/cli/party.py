@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from selftrust.errors import UsageError
+
 if TYPE_CHECKING:
+    from selftrust.clients import ClientKey
     from selftrust.net import Identity, Roster
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -87,6 +90,21 @@ def unlock_party(
 
     identity = load_identity(party, ask=ask if passphrase or _can_ask() else None)
     return identity, passphrase
+
+
+def load_client_key(path: Path, passphrase_file: Path | None) -> "ClientKey":
+    """A client's key. A terminal is asked for a passphrase."""
+    from selftrust.clients import ClientKey
+    from selftrust.net.sealing import read_passphrase
+
+    def ask(key_file: Path) -> str:
+        if passphrase_file is not None:
+            return read_passphrase(passphrase_file)
+        if _can_ask():
+            return _ask_passphrase(key_file)
+        raise UsageError(f"{key_file} is sealed; give its passphrase with --passphrase-file")
+
+    return ClientKey.load(path, ask=ask)
 
 
 def _can_ask() -> bool:

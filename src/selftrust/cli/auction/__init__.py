@@ -2,7 +2,14 @@
 
 from selftrust.cli.group import LazyGroup
 
-SUBCOMMANDS: dict[str, str] = {}
+SUBCOMMANDS: dict[str, str] = {
+    "keygen": "Make a bidder's signing key.",
+    "create": "Write an auction's definition, for its servers and bidders.",
+    "show": "Print a definition's terms and fingerprint.",
+    "serve": "Be one server: take bids until the deadline, then decide.",
+    "bid": "Send a sealed bid to the servers, and keep their receipts.",
+    "result": "Fetch the outcome, and check that a bid was counted.",
+}
 
 command = LazyGroup(
     "auction",

@@ -1,0 +1,44 @@
+"""Files that are written once, and appear whole or not at all."""
+
+import fcntl
+import os
+from pathlib import Path
+
+from selftrust.errors import InputError, UsageError
+
+
+def kept(file: Path) -> bytes | None:
+    try:
+        return file.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
+
+
+def keep(file: Path, data: bytes) -> bytes:
+    """Write the file unless it exists, and return what it holds. That is on the disk by then."""
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(file.with_name(".lock"), "wb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not file.exists():
+                draft = file.with_name(f".{file.name}")
+                draft.write_bytes(data)
+                _sync(draft)
+                draft.replace(file)
+            # The folder, and the one that holds it, may be as new as the file.
+            for folder in file.resolve().parents[:3]:
+                if os.access(folder, os.R_OK):
+                    _sync(folder)
+            return file.read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot write {file}: {error.strerror}") from None
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,117 @@
+"""`selftrust auction bid`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from selftrust.apps.auction.bidder import Bidder, SealedBid
+from selftrust.apps.auction.definition import Definition, price_of
+from selftrust.apps.auction.terms import SIDES, Bid, Side
+from selftrust.apps.tables import parse_amount
+from selftrust.cli.auction import deployment
+from selftrust.cli.auction.deployment import note
+from selftrust.cli.party import PATH, load_client_key, passphrase_file_option
+from selftrust.clients import Refused
+from selftrust.clients.https.sending import describe_server, is_passing
+from selftrust.errors import SelftrustError, UsageError
+from selftrust.net.documents import decode_text
+
+_LONGEST_INPUT = 1000
+
+
+@click.command(
+    "bid",
+    epilog="""\b
+Examples:
+  selftrust auction bid watch.toml 1600.50 --key ann
+  selftrust auction bid beets.toml 12.40 --quantity 300 --side sell --key bob""",
+)
+@deployment.definition_argument()
+@click.argument("amount", required=False)
+@click.option("--key", type=PATH, required=True, metavar="DIR", help="The bidder's folder.")
+@click.option("--quantity", type=int, metavar="N", help="The units to trade.  [default: 1]")
+@click.option(
+    "--side", type=click.Choice(SIDES), help="Needed in a double auction, and only there."
+)
+@click.option(
+    "--allow-insecure", is_flag=True, help="Bid although the definition has weakened security."
+)
+@deployment.seconds_option("--wait", 5, "How long to keep trying an absent or busy server.")
+@passphrase_file_option()
+def command(
+    auction: Path,
+    amount: str | None,
+    key: Path,
+    quantity: int | None,
+    side: Side | None,
+    allow_insecure: bool,
+    wait: float,
+    passphrase_file: Path | None,
+) -> None:
+    """Seal a bid of AMOUNT a unit, send it to every server, and keep their receipts.
+
+    An AMOUNT of - is read from standard input, where other users of the machine cannot see it.
+    A bid is final. Run again, with the same AMOUNT or none, this sends the same bytes.
+    """
+    definition = Definition.load(auction)
+    for weakness in definition.options.weaknesses():
+        if not allow_insecure:
+            raise UsageError(
+                f"this auction is not safe to bid in: {weakness}\n"
+                "If it is only a test, give --allow-insecure."
+            )
+        note(f"Warning: {weakness}")
+    bidder = Bidder(definition, key)
+    if amount is not None:
+        if side is None and definition.terms.has_sides:
+            raise UsageError("this is a double auction; give --side buy or --side sell")
+        bid = Bid(_price(definition, amount), 1 if quantity is None else quantity, side or "buy")
+        sealed = bidder.seal(load_client_key(key, passphrase_file), bid)
+    elif (earlier := bidder.sealed()) is None or quantity is not None or side is not None:
+        raise UsageError("give the amount of the bid, or - to read it from standard input")
+    else:
+        sealed = earlier
+    _deliver(definition, bidder, sealed, wait)
+
+
+def _price(definition: Definition, text: str) -> int:
+    if text == "-" and sys.stdin.isatty():
+        text = click.prompt("Amount", err=True)
+    elif text == "-":
+        text = decode_text(sys.stdin.buffer.read(_LONGEST_INPUT)).strip()
+    return price_of(parse_amount(text), definition.decimals, definition.terms.bits, "a bid")
+
+
+def _deliver(definition: Definition, bidder: Bidder, sealed: SealedBid, wait: float) -> None:
+    answers = bidder.send(sealed, wait)
+    servers, holders = definition.event.servers, bidder.receipts(sealed)
+    failures = [error for server, error in answers.failures.items() if server not in holders]
+    conflict = next(filter(_is_duplicate, failures), None)
+    if conflict is not None:
+        raise UsageError(
+            f"{conflict}\nThis key has signed another bid. If both have reached a server, "
+            "neither counts."
+        )
+    if not holders:
+        worst = answers.worst()
+        if is_passing(worst):
+            advice = "No server has confirmed the bid. Run this again before the deadline."
+            worst.args = (f"{worst}\n{advice}",)
+        raise worst
+    click.echo(
+        f"The bid of {sealed.name} has receipts from {len(holders)} of {len(servers)} servers, "
+        f"in {bidder.folder}"
+    )
+    for error in failures:
+        note(f"Warning: no receipt from {error}")
+    if failures:
+        names = " or ".join(describe_server(definition.event, server) for server in holders)
+        note(
+            f"The bid counts if {names} is honest and keeps its store. For the other receipts, "
+            f"run this again before {definition.closing_time}."
+        )
+
+
+def _is_duplicate(error: SelftrustError) -> bool:
+    return isinstance(error, Refused) and error.reason == "duplicate"

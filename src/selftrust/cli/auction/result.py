@@ -1,0 +1,83 @@
+"""`selftrust auction result`."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from selftrust.apps.auction.bidder import Bidder
+from selftrust.apps.auction.definition import Definition
+from selftrust.apps.auction.server_result import CERTIFICATE, RESULT, decode_result
+from selftrust.cli.auction import deployment
+from selftrust.cli.party import PATH
+from selftrust.clients import Answers, check_certificate, fetch
+from selftrust.clients.https.sending import describe_server, is_passing
+from selftrust.errors import PeerLost, UsageError, VerificationError
+from selftrust.net.documents import located
+from selftrust.wording import counted
+
+
+@click.command(
+    "result",
+    epilog="""\b
+Example:
+  selftrust auction result watch.toml --key ann --wait 600""",
+)
+@deployment.definition_argument()
+@click.option("--key", type=PATH, metavar="DIR", help="Check that this bidder's bid was counted.")
+@deployment.seconds_option("--wait", 5, "How long to wait for the servers to have the result.")
+@deployment.json_option()
+def command(auction: Path, key: Path | None, wait: float, as_json: bool) -> None:
+    """Fetch an auction's outcome, and print it if every server gives the same.
+
+    It also checks the list of bids that all servers have signed. With --key, the exit status is 1
+    if that bidder's bid is not on it.
+    """
+    definition = Definition.load(auction)
+    event, addresses = definition.event, definition.addresses
+    bidder = None if key is None else Bidder(definition, key)
+    sealed = None if bidder is None else bidder.sealed()
+    if bidder is not None and sealed is None:
+        raise UsageError(f"{key} holds no bid in this auction; leave out --key")
+    results = fetch(event, RESULT, addresses, wait=wait)
+    certificate = _certificate(definition, fetch(event, CERTIFICATE, addresses, wait=0))
+    bids = counted(len(check_certificate(event, certificate).names), "bid")
+    if bidder is None or sealed is None:
+        deployment.note(f"All servers have signed a list of {bids}.")
+    else:
+        bidder.keep_certificate(certificate)
+        check_certificate(
+            event, certificate, sealed.submission, [*bidder.receipts(sealed).values()]
+        )
+        deployment.note(
+            f"The bid of {sealed.name} is on the list of {bids} that all servers signed."
+        )
+    if results.failures:
+        raise _failure(definition, results)
+    with located("the servers' result"):
+        outcome = decode_result(definition, results.agreed())
+    deployment.print_outcome(definition, outcome, as_json)
+
+
+def _certificate(definition: Definition, answers: Answers) -> bytes:
+    """All servers have signed it, so one good copy is enough."""
+    fault = None
+    for server, certificate in answers.received.items():
+        try:
+            check_certificate(definition.event, certificate)
+            return certificate
+        except VerificationError as error:
+            fault = VerificationError(f"{describe_server(definition.event, server)}: {error}")
+    raise fault or _failure(definition, answers)
+
+
+def _failure(definition: Definition, answers: Answers) -> Exception:
+    worst = answers.worst()
+    if not is_passing(worst):
+        return worst
+    if datetime.now(UTC) < definition.deadline:
+        return PeerLost(f"there is no result yet: bidding is open until {definition.closing_time}")
+    return PeerLost(
+        f"{worst}\nA result needs every server's word. Try again, with a longer --wait.",
+        answers.failures,
+    )
