@@ -150,6 +150,21 @@ BUILTINS: dict[str, Builtin] = {
             "senders": _choice("Who sends in each broadcast.", "one", "all"),
         },
     ),
+    "auction": Builtin(
+        "Deciding one auction from its bids' bits, with its preprocessing.",
+        "auction:auction",
+        {
+            "bidders": Parameter(100, "Bidders, of one unit each."),
+            "rule": _choice(
+                "Uniform-price sells to half of them. In a double auction, half are sellers.",
+                "second-price",
+                "first-price",
+                "uniform-price",
+                "double",
+            ),
+            "bits": Parameter(20, "The width of a price.", most=64),
+        },
+    ),
     "commit": Builtin(
         "Pedersen commitments.",
         "commit:commit",
