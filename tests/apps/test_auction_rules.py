@@ -147,16 +147,26 @@ def test_the_widest_prices_and_quantities():
 
 
 @pytest.mark.parametrize(
-    ("terms", "triples", "comparisons"),
+    ("terms", "triples", "comparisons", "rounds"),
     [
-        (Terms("first-price", 6), 5 * 5 + 6 + 2 * 3, 0),
-        (Terms("second-price", 6), 5 * 5 + 2 * 6 + 2 * 3, 0),
-        (Terms("uniform-price", 6, units=4, quantity_bits=2), 5 * (6 + 3), 6 + 3),
-        (Terms("double", 6, reserve=1, quantity_bits=2), 3 * 5 * (6 + 3) + 6 + 2, 6 + 2 * 3),
+        (Terms("first-price", 6), 5 * 5 + 6 + 2 * 3, 0, 5 * 6 + 5 * 3),
+        (Terms("second-price", 6), 5 * 5 + 2 * 6 + 2 * 3, 0, 6 * 6 + 5 * 3),
+        (
+            Terms("uniform-price", 6, units=4, quantity_bits=2),
+            5 * (6 + 3),
+            6 + 3,
+            8 * 6 + 6 * 3 + 4,
+        ),
+        (
+            Terms("double", 6, reserve=1, quantity_bits=2),
+            3 * 5 * (6 + 3) + 6 + 2,
+            6 + 2 * 3,
+            7 * 6 + 6 * 3 + 8,
+        ),
     ],
     ids=lambda value: getattr(value, "rule", ""),
 )
-def test_the_documented_cost_is_made_at_once_and_suffices(terms, triples, comparisons):
+def test_the_documented_cost_is_made_at_once_and_suffices(terms, triples, comparisons, rounds):
     async def comparison_cost(rt):
         await rt.open(SecureInt.input(rt, 1, 0, bits=4) < SecureInt.input(rt, 1, 0, bits=4))
         return rt.stats.online.triples
@@ -164,6 +174,7 @@ def test_the_documented_cost_is_made_at_once_and_suffices(terms, triples, compar
     sides = ["sell" if terms.has_sides else "buy", "buy", "buy", "buy", "buy"]
     _, stats = play(terms, [[Bid(9 + k, side=side) for k, side in enumerate(sides)]])
     assert stats.preprocessing.triples == triples + comparisons * agreed(2, comparison_cost)
+    assert abs(stats.online.rounds - rounds) <= 5
 
 
 @services

@@ -15,6 +15,7 @@ from selftrust.launch.observer import Observer
 from selftrust.launch.process import Lines, PartyProcess
 from selftrust.launch.seats import local_seats
 from selftrust.launch.signals import raising_on
+from selftrust.net import Roster
 from selftrust.options import Options
 
 _GRACE = 3.0
@@ -43,13 +44,25 @@ def run_processes(
     results travel as JSON through pipes, and a process sees only its own payload and key. Raises
     `PartyFailed`, or `KeyboardInterrupt` if a signal stops the run.
     """
+    return run_for_roster(entry, len(payloads), lambda _: payloads, options, observer)
+
+
+def run_for_roster(
+    entry: str,
+    count: int,
+    make_payloads: Callable[[Roster], Sequence[Any]],
+    options: Options,
+    observer: Observer | None = None,
+) -> dict[int, Any]:
+    """As `run_processes`, for payloads that depend on the parties' keys."""
     observer = observer or Observer()
     parties: list[PartyProcess] = []
     _occupy_standard_descriptors()
     with ExitStack() as stack:
-        seats = stack.enter_context(local_seats(len(payloads), options))
+        seats = stack.enter_context(local_seats(count, options))
         warn_of_weak_options(options)
         stack.enter_context(raising_on(signal.SIGTERM, signal.SIGHUP))
+        payloads = make_payloads(next(iter(seats.values())).roster)
         for seat in seats.values():
             parties.append(PartyProcess(seat, observer, shows_progress=not parties))
             stack.callback(parties[-1].close)

@@ -3,6 +3,7 @@
 from selftrust.cli.group import LazyGroup
 
 SUBCOMMANDS: dict[str, str] = {
+    "run": "Hold the auctions of a file among servers on this machine.",
     "keygen": "Make a bidder's signing key.",
     "create": "Write an auction's definition, for its servers and bidders.",
     "show": "Print a definition's terms and fingerprint.",
