@@ -36,8 +36,8 @@ def test_what_is_no_number(text):
         parse_amount(text)
 
 
-def test_an_ambiguous_amount_is_told_two_spellings_that_are_not():
-    with pytest.raises(InputError, match=r"write 1625 or 1\.6250$"):
+def test_an_ambiguous_amount_is_told_the_cure():
+    with pytest.raises(InputError, match=r"comma is ambiguous.*leave it out.*add a final 0"):
         parse_amount("1,625")
     assert parse_amount("1.6250") == parse_amount("1,625", decimal="comma") == Decimal("1.625")
     assert parse_amount("1,625", decimal=".") == 1625
@@ -81,6 +81,23 @@ def test_an_ambiguous_column_needs_the_option(column, cell):
     assert values == sorted([1600, Decimal("1.6")], reverse="," in cell)
 
 
+def test_the_message_pairs_each_option_with_its_value(column):
+    with pytest.raises(InputError, match=r"1\.600 can be 1600 or 1\.6.*comma for the first"):
+        column("2.345")
+    with pytest.raises(InputError, match=r"1,600 can be 1600 or 1\.6.*point for the first"):
+        column("-2,345")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["4,789"], ["about 789"], ["789%"], ["789.5", "789,5"], ["$789", "£789"], ["7.89E+12"]],
+)
+def test_no_message_quotes_a_number(column, cells):
+    with pytest.raises(InputError) as caught:
+        column(*cells)
+    assert "89" not in str(caught.value).partition("t.csv")[2]
+
+
 def test_other_columns_can_show_a_thousands_separator_and_no_more(column):
     assert column("1,600;0.478", "800;2", title="x;y") == [1600, 800]
     assert column("1.600;1625,50", title="x;y") == [1600]
@@ -90,9 +107,9 @@ def test_other_columns_can_show_a_thousands_separator_and_no_more(column):
 
 
 def test_a_column_has_one_decimal_mark(column):
-    with pytest.raises(InputError, match=r"line 4.*'2,5' needs a decimal comma.*'1.5' on line 2"):
+    with pytest.raises(InputError, match=r"line 4.*decimal comma.*line 2 for a decimal point"):
         column("1.5", "7", "2,5")
-    with pytest.raises(InputError, match=r"line 2.*'1.5' is not written with a decimal comma"):
+    with pytest.raises(InputError, match=r"line 2.*this is not written with a decimal comma"):
         column("1.5", decimal="comma")
 
 

@@ -148,6 +148,7 @@ def test_missing_and_repeated_columns(read):
 
 def test_a_message_passes_nothing_to_the_terminal(read):
     with pytest.raises(InputError) as caught:
-        read("a\n\x1b[2J" + "x" * 500).numbers("a")
+        read("\x1b[2J" + "x" * 500 + ",789\nann,1\n", "price")
     assert str(caught.value).isprintable()
+    assert str(caught.value).endswith("...', a number")
     assert "x" * 50 not in str(caught.value)

@@ -167,7 +167,7 @@ def _sides(table: Table, column: int) -> list[Side]:
     for row, cell in enumerate(table.texts(column)):
         word = unicodedata.normalize("NFKC", tidy(cell)).casefold().removesuffix(".")
         if word not in _SIDES:
-            raise _fault(table, row, column, f"{quoted(cell)} is no side; write buy or sell")
+            raise _fault(table, row, column, "this is no side; write buy or sell")
         sides.append(_SIDES[word])
     return sides
 

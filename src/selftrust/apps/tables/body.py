@@ -60,9 +60,9 @@ def _check_surplus(line: int, row: list[str], header: Record, width: int) -> Non
     """Let empty cells pass, and remarks in a column that has no title."""
     commas = header.separator == ","
     if len(row) <= len(header.cells):
-        wrong = commas and _SPLIT_DECIMALS.search("\0".join(row[width - 1 : width + 1]))
+        wrong = commas and bool(_SPLIT_DECIMALS.search("\0".join(row[width - 1 : width + 1])))
     else:
-        wrong = any(row[width:]) or (commas and _SPLIT_THOUSANDS.search("\0".join(row)))
+        wrong = any(row[width:]) or (commas and bool(_SPLIT_THOUSANDS.search("\0".join(row))))
     if wrong:
         advice = _ADVICE.format(repr(header.separator))
         raise InputError(

@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
 from selftrust.apps.tables.currencies import currencies, split_unit
-from selftrust.apps.tables.numbers import MARK_NAMES, Number, parse_number, reading
+from selftrust.apps.tables.numbers import (
+    MARK_NAMES,
+    Number,
+    ambiguity,
+    not_written_with,
+    other_mark,
+    parse_number,
+)
 from selftrust.apps.tables.text import quoted
 from selftrust.errors import InputError
 
@@ -45,18 +52,14 @@ class NumberColumn:
     def values(self, mark: str | None, neighbours: Callable[[], set[str]]) -> list[Decimal]:
         """`neighbours` gives the decimal marks that the table's other columns show."""
         mark = mark or self._settle(neighbours)
-        for other, cell in self._witnesses.items():
-            if other != mark:
-                try:
-                    reading(cell, parse_number(cell), mark)
-                except InputError as error:
-                    raise self._fault(cell, str(error)) from None
+        if cell := self._witnesses.get(other_mark(mark)):
+            raise self._fault(cell, not_written_with(mark))
         return [self._value(cell, mark) for cell in self._cells]
 
     def _value(self, cell: str, mark: str) -> Decimal:
         if cell in self._parsed:
             return self._parsed[cell].readings[mark]
-        return Decimal(cell.replace("," if mark == "." else ".", "").replace(mark, "."))
+        return Decimal(cell.replace(other_mark(mark), "").replace(mark, "."))
 
     def marks(self) -> set[str]:
         """The decimal marks that it shows, unless it may hold days of a month or the like."""
@@ -69,8 +72,8 @@ class NumberColumn:
             (mark, first), (other, second) = self._witnesses.items()
             raise self._fault(
                 second,
-                f"{quoted(second)} needs a decimal {MARK_NAMES[other]}, but {quoted(first)} on "
-                f"line {self._line(first)} a decimal {MARK_NAMES[mark]}; write them all alike",
+                f"this number is written for a decimal {MARK_NAMES[other]}, but the one on "
+                f"line {self._line(first)} for a decimal {MARK_NAMES[mark]}; write them all alike",
             )
         if self._witnesses:
             return next(iter(self._witnesses))
@@ -82,12 +85,12 @@ class NumberColumn:
             [mark] = marks
             if all(_is_whole(self._value(cell, mark)) for cell in doubtful):
                 return mark
-        point, comma = (self._value(doubtful[0], mark) for mark in MARK_NAMES)
+        mark, problem = ambiguity(parse_number(doubtful[0]))
         raise self._fault(
             doubtful[0],
-            f"{quoted(doubtful[0])} is ambiguous, and no other row settles it; "
-            f"give --decimal point if it is {point.normalize():f}, "
-            f"or --decimal comma if it is {comma.normalize():f}",
+            f"{problem}, and no other row settles it; give --decimal "
+            f"{MARK_NAMES[other_mark(mark)]} for the first, "
+            f"or --decimal {MARK_NAMES[mark]} for the second",
         )
 
     def _check_currency(self) -> None:
@@ -98,7 +101,7 @@ class NumberColumn:
                 continue
             if possible and not possible & meant:
                 other = "the header" if first is None else f"line {self._line(first)}"
-                problem = f"{quoted(cell)} is in another currency than {other}"
+                problem = f"this is in another currency than {other}"
                 raise self._fault(cell, f"{problem}; convert all amounts to one")
             if not possible or not possible <= meant:
                 possible, first = (possible or meant) & meant, cell

@@ -141,6 +141,11 @@ def either(names: Sequence[str]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
+def _is_title(cell: str) -> bool:
+    return has_letter(cell) and not re.search(r"\d\d", cell)
+
+
 def listed(titles: Sequence[str], most: int = 12) -> str:
-    shown = [quoted(title) for title in titles if title]
+    """Without the numbers, which are secrets if the file has no header at all."""
+    shown = [quoted(t) if _is_title(t) else "a number" for t in titles if t]
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")

@@ -1,11 +1,13 @@
-"""One number as people write it. Whether "1,600" is 1600 or 1.6 is left to its column."""
+"""One number as people write it. Whether "1,600" is 1600 or 1.6 is left to its column.
+
+A number is somebody's secret input, so no message quotes it.
+"""
 
 import re
 from decimal import Decimal
 from typing import NamedTuple
 
 from selftrust.apps.tables.currencies import currencies
-from selftrust.apps.tables.text import quoted
 from selftrust.errors import InputError, UsageError
 
 MARK_NAMES = {".": "point", ",": "comma"}
@@ -86,7 +88,7 @@ def parse_number(text: str) -> Number:
     exponent = match["exponent"] or ""
     if is_rounded(match["digits"] + exponent):
         raise InputError(
-            f"{quoted(text)} is how a spreadsheet shortens a long number, and digits may be lost; "
+            "a spreadsheet has shortened this to the form 1.23457E+11, and digits may be lost; "
             "format the column as a number and save it again"
         )
     readings = {}
@@ -111,26 +113,38 @@ def is_rounded(text: str) -> bool:
 
 def _no_number(text: str) -> InputError:
     if text.strip().endswith("%"):
-        return InputError(f"{quoted(text)} is a percentage; write a plain number")
+        return InputError("this is a percentage; write a plain number")
     if text.startswith(("#", "=")):
-        return InputError(f"{quoted(text)} is a spreadsheet's error or formula; write its value")
-    return InputError(f"{quoted(text)} is not a number; write one such as 1600 or 1600.50")
+        return InputError("this is a spreadsheet's error or formula; write its value")
+    if not any(map(str.isdecimal, text)):
+        return InputError("this is text, and no number; write one such as 1600 or 1600.50")
+    if re.fullmatch(r"[-\d.,' ]*", text):
+        return InputError("the separators fit no way of writing a number; write it as in 1600.50")
+    return InputError("this is not just a number and a currency; write it as in 1600.50")
 
 
-def reading(text: str, number: Number, mark: str) -> Decimal:
-    """The value under the mark that the user has named."""
-    if mark not in number.readings:
-        problem = f"{quoted(text)} is not written with a decimal {MARK_NAMES[mark]}"
-        raise InputError(f"{problem}; correct it, or check --decimal")
-    return number.readings[mark]
+def other_mark(mark: str) -> str:
+    return "," if mark == "." else "."
+
+
+def not_written_with(mark: str) -> str:
+    return f"this is not written with a decimal {MARK_NAMES[mark]}; correct it, or check --decimal"
+
+
+def ambiguity(number: Number) -> tuple[str, str]:
+    """The mark that an ambiguous number has, and the problem in words."""
+    mark = min(number.readings, key=lambda mark: abs(number.readings[mark]))
+    return mark, f"the {MARK_NAMES[mark]} is ambiguous, as 1{mark}600 can be 1600 or 1.6"
 
 
 def parse_amount(text: str, *, decimal: str | None = None) -> Decimal:
     """The exact value of one amount, such as "1600.50", "1.600,50 €" or "CHF 1'600.-"."""
     number = parse_number(text)
     if mark := decimal_mark(decimal):
-        return reading(text, number, mark)
+        if mark not in number.readings:
+            raise InputError(not_written_with(mark))
+        return number.readings[mark]
     if number.ambiguous:
-        small, large = sorted(number.readings.values(), key=abs)
-        raise InputError(f"{quoted(text)} can be read in two ways; write {large} or {small}0")
+        problem = ambiguity(number)[1]
+        raise InputError(f"{problem}; leave it out if it marks thousands, or else add a final 0")
     return next(iter(number.readings.values()))
