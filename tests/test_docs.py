@@ -16,7 +16,8 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = "\n".join(page.read_text() for page in PAGES)
 FILES = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", TEXT, re.S))
-RUNS = re.findall(r"```console\n\$ selftrust (run .*?)\n(.*?)```", TEXT, re.S)
+# test_examples.py has the runs of examples/.
+RUNS = re.findall(r"```console\n\$ selftrust (run (?!examples/).*?)\n(.*?)```", TEXT, re.S)
 
 
 @pytest.fixture

@@ -33,6 +33,7 @@ SAVED = {
     "spaces": ' name , price \n Zoë Müller, "1,625.50"\nJosé ,800 \n\nAnn,12',
     "wrapped header": CLEAN.replace("price", '"Price\n(€)"'),
     "joined files": CLEAN.replace("Ann", "\ufeffname,price\nAnn"),
+    "fenced": f"```csv\n{CLEAN}```\n",
     "total": CLEAN + "Total,2437.5\n",
     "total in words": GERMAN + ";\r\nSumme aller Preise;2.437,50 €\r\n",
     "total without a label": CLEAN + ",2437.50\n",

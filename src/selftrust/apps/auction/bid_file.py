@@ -127,7 +127,7 @@ def _names(table: Table, column: int) -> list[str]:
     names = list(map(tidy, table.texts(column)))
     for row, name in enumerate(names):
         if not name:
-            problem = "the name is missing; fill it in on every row, or remove the row"
+            problem = "the name is missing; fill it in, or remove a row of units, sums or remarks"
         elif _CONTROL.search(name):
             problem = f"{quoted(name)} has a control character; remove it"
         elif is_rounded(name):

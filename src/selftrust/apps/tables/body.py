@@ -26,8 +26,8 @@ def read_body(text: str, header: Record) -> tuple[list[int], list[list[str]]]:
         if len(row) > width:
             _check_surplus(line, row, header, width)
         cells = row[:width] + [""] * (width - len(row))
-        # Files that were joined repeat the header.
-        if any(cells) and cells != titles:
+        # Files that were joined repeat the header, and text copied from Markdown has a fence.
+        if any(cells) and cells != titles and row != ["```"]:
             lines.append(line)
             lengths.append(len(row))
             for column, cell in zip(columns, cells, strict=True):
