@@ -98,6 +98,8 @@ REFUSED = {
     "line 3 has more cells than the header's 2": "a,b,\nbo,8,\nann,16,5\n",
     "line 3 has more cells than the header's 3": "a,b,c\nbo,800,\nann,1,600,\n",
     "line 3 has more cells than line 2": "a,b,c\nbo,800\nann,$1,600.50\n",
+    "line 2 has more cells than line 3": "a,b,c\nann,16,5,\nbo,800,\n",
+    "leave a quotation mark open": '"Title\n' + "ann,1\n" * 30_000,
     "line 5: 'Total' seems to sum up": CLEAN + "Total,2400\n",
     "line 4: 'Subtotal' seems": CLEAN.replace("Ann", "Subtotal,2425.5\nAnn"),
     "line 5: 'Average' seems": CLEAN + "Average,812.5\n",

@@ -33,7 +33,7 @@ def read_body(text: str, header: Record) -> tuple[list[int], list[list[str]]]:
             for column, cell in zip(columns, cells, strict=True):
                 column.append(cell)
     if header.separator == ",":
-        _check_even(lines, columns, lengths)
+        _check_even(lines, columns, lengths, len(header.cells))
     return lines, columns
 
 
@@ -71,13 +71,16 @@ def _check_surplus(line: int, row: list[str], header: Record, width: int) -> Non
         )
 
 
-def _check_even(lines: list[int], columns: list[list[str]], lengths: list[int]) -> None:
-    """Where rows leave out their last cells, a split number would not make a row too long."""
+def _check_even(
+    lines: list[int], columns: list[list[str]], lengths: list[int], header_length: int
+) -> None:
+    """A split number leaves no surplus where the last cells are empty or left out."""
     shortest = min((length for length in lengths if length > 1), default=0)
-    if shortest >= len(columns):
+    if shortest == max(lengths, default=0):
         return
     for line, length, *cells in zip(lines, lengths, *columns, strict=True):
-        if length > shortest and _SPLIT_THOUSANDS.search("\0".join(cells)):
+        split = _SPLIT_DECIMALS if length > header_length else _SPLIT_THOUSANDS
+        if length > shortest and split.search("\0".join(cells)):
             raise InputError(
                 f"line {line} has more cells than line {lines[lengths.index(shortest)]}, and two "
                 f"of them may be one number; {_ADVICE.format('comma')}, or make all rows as long"

@@ -69,7 +69,9 @@ def find_header(text: str, wanted: Sequence[Sequence[str]]) -> Record:
     separators = declared["separator"] if declared else _SEPARATORS
     samples = [_sample(text, separator, skip=bool(declared)) for separator in separators]
     if not all(samples):
-        raise InputError("the file is empty")
+        unread = any(map(str.isalnum, text[declared.end() if declared else 0 :]))
+        problem = "the first row is far too long; does it leave a quotation mark open?"
+        raise InputError(problem if unread else "the file is empty")
     return _by_names(samples, wanted) if wanted else _by_shape(samples)
 
 
