@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from selftrust.clients.https.limits import Limits
     from selftrust.clients.https.sending import Answers, fetch, fetch_async, send, send_async
     from selftrust.clients.https.site import Site, serve
+    from selftrust.net import Roster, load_identity
     from selftrust.protocols.clients.certificate import Listing, check_certificate
     from selftrust.protocols.clients.desk import Desk
     from selftrust.protocols.clients.envelope import Refused
@@ -29,11 +30,13 @@ __all__ = [
     "Listing",
     "Refused",
     "Roll",
+    "Roster",
     "Site",
     "check_certificate",
     "check_receipt",
     "fetch",
     "fetch_async",
+    "load_identity",
     "read_replies",
     "seal",
     "send",
@@ -45,6 +48,7 @@ _HOMES = {
     "https.limits": ("Limits",),
     "https.sending": ("Answers", "fetch", "fetch_async", "send", "send_async"),
     "https.site": ("Site", "serve"),
+    ".net": ("Roster", "load_identity"),
     ".protocols.clients.certificate": ("Listing", "check_certificate"),
     ".protocols.clients.desk": ("Desk",),
     ".protocols.clients.envelope": ("Refused",),

@@ -11,8 +11,10 @@ from Crypto.Signature import DSS
 
 from selftrust import InputError, UsageError, VerificationError
 from selftrust.clients import ClientKey, Desk, Event, Refused, check_receipt, seal
-from selftrust.protocols.clients import wire
+from selftrust.protocols.clients import bit_proof, shares, wire
 from selftrust.protocols.clients.envelope import Envelope, wrap
+from tests.injections.arena import add_to_scalar
+from tests.parties import GROUP, P
 from tests.protocols.clients.rig import Scene, flipped, with_other_signature
 
 
@@ -143,3 +145,27 @@ def test_seal_needs_the_key_on_the_roll(scene):
         seal(scene.event, "ann", 1, scene.keys["eve"])
     with pytest.raises(InputError, match="bob is not on"):
         seal(scene.event, "bob", 1, scene.keys["eve"])
+
+
+def test_digits_whose_faults_cancel_are_caught(monkeypatch):
+    """Σ b·(1 − b) is zero for 6/5 and 3/5, so only the weights y tell them from bits."""
+    scene = Scene(2, bits=2)
+    digits = [n * pow(5, -1, P) for n in (6, 3)]
+    assert reasons(scene.desk(), scene.with_digits("eve", digits)) == ["proof"]
+
+    weights = bit_proof._weights
+    monkeypatch.setattr(bit_proof, "_weights", lambda *a: (weights(*a)[0], GROUP.scalars([1, 1])))
+    assert reasons(scene.desk(), scene.with_digits("eve", digits)) == ["receipt"]
+
+
+@pytest.mark.parametrize("response", [0, 3, -1], ids=["z0", "z1", "z2"])
+def test_false_proofs_do_not_cancel_in_a_batch(scene, monkeypatch, response):
+    errors, prove = [1, -1], shares.prove_bits
+
+    def prove_bits(*arguments):
+        data = prove(*arguments)
+        start = len(data) - 32 * (3 * scene.event.width + 5)
+        return data[:start] + add_to_scalar(data[start:], errors.pop(), response)
+
+    monkeypatch.setattr(shares, "prove_bits", prove_bits)
+    assert reasons(scene.desk(), scene.seal("ann", 1), scene.seal("eve", 1)) == ["proof"] * 2

@@ -85,7 +85,7 @@ class Event:
         }
         cards = [(card.name, point_of(card.public_key)) for card in roster.cards]
         clients = b"" if roll is None else roll.digest
-        digest = tuple_hash("event", _FORMAT.version, cards, clients, *settings.values())
+        digest = tuple_hash("event", 1, cards, clients, *settings.values())
         vars(self).update(settings, roster=roster, roll=roll, digest=digest)
 
     def __repr__(self) -> str:

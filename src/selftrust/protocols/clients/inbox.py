@@ -184,7 +184,7 @@ def open_inbox(
 ) -> Inbox:
     """`Runtime.inbox`. `settings` has those keywords of `Event` that the program has passed."""
     session = rt._session
-    ours = {"group": session.options.group, "servers": tuple(rt.players)}
+    ours: dict[str, Any] = {"group": session.options.group, "servers": tuple(rt.players)}
     if isinstance(event, str):
         if "bits" not in settings:
             raise UsageError("say how many bits an input has: rt.inbox(name, bits=...)")

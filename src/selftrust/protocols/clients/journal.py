@@ -27,9 +27,9 @@ class Journal:
 
     def __init__(self, folder: StrPath, owner: bytes) -> None:
         """`owner` is what a journal must have been made with: it says whose records these are."""
+        self._descriptors = contextlib.ExitStack()
         self.path = Path(folder, JOURNAL_FILE)
         self._owner, self._mark, self._end = owner, b"", 0
-        self._descriptors = contextlib.ExitStack()
 
     def open(self) -> list[bytes]:
         """Take the folder, and give the records so far."""
@@ -102,7 +102,7 @@ class Journal:
         reader = _LABEL.reader(data)
         owner, self._mark = reader.take(len(self._owner)), reader.take(_MARK_SIZE)
         if hashlib.sha256(reader.consumed()).digest() != reader.take(wire.DIGEST_SIZE):
-            raise InputError("the journal is damaged at its start; restore it from a copy")
+            raise InputError("the journal is damaged at its start; restore an up-to-date copy")
         if owner != self._owner:
             raise InputError("this is the store of another event or server; choose another folder")
         self._end = len(reader.consumed())
@@ -115,7 +115,7 @@ class Journal:
                 if data.find(self._mark, self._end + 1) >= 0:
                     raise InputError(
                         f"the journal is damaged at byte {self._end:,}, and has entries after "
-                        "that; restore it from a copy"
+                        "that; restore an up-to-date copy"
                     )
                 break
             records += _records(content)
