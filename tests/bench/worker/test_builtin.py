@@ -17,6 +17,7 @@ from selftrust.bench.worker.catalogue import BUILTINS
 from selftrust.bench.worker.meter import Meter
 from selftrust.bench.worker.methods import METHODS
 from selftrust.bench.worker.timer import Timer
+from selftrust.clients import Desk
 from selftrust.commit import Pedersen
 from selftrust.errors import VerificationError
 from selftrust.groups import exponentiation as ex
@@ -319,3 +320,11 @@ def test_the_catalogue_is_light():
     code = "import sys, selftrust.bench.worker.catalogue; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"twisted", "gmpy2", "selftrust._kernel"} & set(modules)
+
+
+def test_accept_times_bids_and_checks_their_receipts(monkeypatch):
+    measured = alone("accept", count=3, bits=2, connections=2)
+    assert (measured.operations, list(measured.figures)) == (3, ["bids_per_cpu_second"])
+    spoil(monkeypatch, Desk, "accept_many", lambda receipts: [each[:-1] for each in receipts])
+    with pytest.raises(VerificationError, match="receipt"):
+        alone("accept", count=1, bits=2)

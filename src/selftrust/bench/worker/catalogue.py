@@ -279,6 +279,18 @@ BUILTINS: dict[str, Builtin] = {
         precomputed=_PRECOMPUTED,
     ),
     "decrypt": _mix("Threshold decryption with its proof.", "decrypt", joint=True, **_ROWS),
+    "accept": Builtin(
+        "One server taking bids over HTTPS, with a new connection for each.",
+        "accept:accept",
+        {
+            "count": Parameter(1000, "Bids.", most=100_000),
+            "bits": Parameter(20, "The width of a bid.", most=250),
+            "servers": Parameter(3, "The servers that share a bid.", least=2, most=9),
+            "connections": Parameter(32, "Bidders that send at the same time.", most=128),
+        },
+        solo=True,
+        options=frozenset({"group"}),
+    ),
     "powmod": Builtin(
         "The yardstick: gmpy2.powmod with a 4096-bit modulus and a 256-bit exponent.",
         "yardsticks:powmod",
