@@ -70,7 +70,7 @@ def test_a_mistake_seals_nothing(house):
     for name, *arguments, words in [
         ("dee", "10.24", "from 0 to 10.23"),
         ("dee", "0.0001", "multiple of 0.01"),
-        ("dee", "lots", "lots"),
+        ("dee", "lots", "the amount: "),
         ("dee", 1, "--quantity", 2, "one unit"),
         ("dee", 1, "--side", "sell", "buyers only"),
         ("dee", "give the amount"),

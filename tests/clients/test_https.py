@@ -251,7 +251,8 @@ def test_wrong_requests_are_told_why(start):
     assert refusal(site, "GET", f"{BASE}/submissions/ann") == (405, "method")
     assert refusal(site, "PUT", f"{BASE}/result", b"1") == (405, "method")
     assert refusal(site, "PUT", f"{BASE}/submissions/ann", iter([ANN])) == (411, "no-length")
-    assert refusal(site, "GET", "/" + "a" * 40_000) == (413, "too-large")
+    for length, status in ((8000, 404), (8200, 413), (40_000, 413)):
+        assert refusal(site, "GET", "/" + "a" * length)[0] == status
     assert call(site, "HEAD", f"{BASE}/status")[:2] == (200, b"")
     connection = dial(site)
     connection.sendall(b"hello\r\n\r\n")

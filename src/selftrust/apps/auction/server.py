@@ -42,8 +42,9 @@ class Server:
         self._definition, self._store = definition, store
         self._seat = Seat(identity, definition.roster)
         self._listen, self._limits = listen, limits
+        self.certificate: bytes | None = None
         self.outcome: Outcome | None = None
-        """It is there once this server has decided, also after a restart."""
+        """Both are there once this server has decided, also after a restart."""
 
     def __enter__(self) -> Self:
         definition, identity = self._definition, self._seat.identity
@@ -90,7 +91,6 @@ class Server:
         self.desk.release()
         inbox = rt.inbox(definition.event, store=self._store)
         await inbox.close()
-        self.counted, self.excluded = len(inbox.names), inbox.excluded
         keep(self._store / _CERTIFICATE_FILE, inbox.certificate)
         self._publish()
         outcome = await decide(rt, definition.terms, inbox.names, inbox.bits)
@@ -99,8 +99,9 @@ class Server:
 
     def _publish(self) -> None:
         event = self._definition.event
-        if (certificate := kept(self._store / _CERTIFICATE_FILE)) is not None:
-            self.site.publish(event, CERTIFICATE, certificate)
+        self.certificate = kept(self._store / _CERTIFICATE_FILE)
+        if self.certificate is not None:
+            self.site.publish(event, CERTIFICATE, self.certificate)
         if (result := kept(self._store / _RESULT_FILE)) is not None:
             with located(self._store / _RESULT_FILE):
                 self.outcome = decode_result(self._definition, result)

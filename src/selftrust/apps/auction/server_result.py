@@ -25,7 +25,8 @@ def decode_result(definition: Definition, data: bytes) -> Outcome:
     try:
         table = json.loads(data)
         trades, price = table["trades"], table["price"]
-        outcome = Outcome(*zip(*trades, strict=True), price=price)
+        names, quantities, sides = zip(*trades, strict=True) if trades else ((), (), ())
+        outcome = Outcome(names, quantities, sides, price)
         if (
             encode_result(definition, outcome) == data
             and (type(price) is int if trades else price is None)

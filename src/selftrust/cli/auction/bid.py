@@ -15,7 +15,7 @@ from selftrust.cli.party import PATH, load_client_key, passphrase_file_option
 from selftrust.clients import Refused
 from selftrust.clients.https.sending import describe_server, is_passing
 from selftrust.errors import SelftrustError, UsageError
-from selftrust.net.documents import decode_text
+from selftrust.net.documents import decode_text, located
 
 _LONGEST_INPUT = 1000
 
@@ -80,7 +80,9 @@ def _price(definition: Definition, text: str) -> int:
         text = click.prompt("Amount", err=True)
     elif text == "-":
         text = decode_text(sys.stdin.buffer.read(_LONGEST_INPUT)).strip()
-    return price_of(parse_amount(text), definition.decimals, definition.terms.bits, "a bid")
+    with located("the amount"):
+        value = parse_amount(text)
+    return price_of(value, definition.decimals, definition.terms.bits, "a bid")
 
 
 def _deliver(definition: Definition, bidder: Bidder, sealed: SealedBid, wait: float) -> None:

@@ -1,6 +1,7 @@
 """`selftrust auction create`."""
 
 import dataclasses
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,12 @@ from selftrust.options import Options
 _QUANTITY_BITS = 16
 
 
-def _number(flag: str, default: int, text: str) -> Any:
+def _number(flag: str, default: int, text: str) -> Callable[[Any], Any]:
     return click.option(flag, default=default, show_default=True, metavar="N", help=text)
+
+
+def _agreed_options(function: Any) -> Any:
+    return with_options(function, share_options().values())
 
 
 @click.command(
@@ -55,7 +60,7 @@ Example:
     metavar="N",
     help=f"The bits of a quantity; with 0, each bid is for one unit.  [default: {_QUANTITY_BITS}]",
 )
-@(lambda function: with_options(function, share_options().values()))
+@_agreed_options
 def command(
     name: str,
     bidders: tuple[Path, ...],

@@ -17,7 +17,7 @@ from selftrust.cli.auction.deployment import note
 from selftrust.cli.launching import local_display
 from selftrust.cli.options import session_options, with_options
 from selftrust.cli.party import PATH, party_option, unlock_party
-from selftrust.clients import Limits
+from selftrust.clients import Limits, check_certificate
 from selftrust.errors import PeerLost, UsageError
 from selftrust.launch.assemble import warn_of_weak_options
 from selftrust.launch.observer import Observer
@@ -25,10 +25,14 @@ from selftrust.launch.signals import raising_on
 from selftrust.options import Options
 from selftrust.wording import counted
 
-# Every server holds a share of every bid, so none can be left out.
-_SESSION_OPTIONS = [option for name, option in session_options().items() if name != "without"]
 _BURST_SECONDS = Limits().burst / Limits().rate
 _LONGEST_SLEEP = 3600
+
+
+def _session_options(function: Any) -> Any:
+    options = session_options()
+    del options["without"]  # Every server holds a share of every bid.
+    return with_options(function, options.values())
 
 
 @click.command(
@@ -63,7 +67,7 @@ Example:
     "--again", is_flag=True, help="Compute a stored result again, for a peer that lacks it."
 )
 @deployment.json_option()
-@(lambda function: with_options(function, _SESSION_OPTIONS))
+@_session_options
 def command(
     auction: Path,
     party: Path,
@@ -116,9 +120,11 @@ def _hold(server: Server, definition: Definition, options: Options, observer: Ob
     except PeerLost as error:
         advice = "The bids are kept. Run auction serve --again at every server."
         raise PeerLost(f"{error}\n{advice}", error.parties) from None
-    for name, reason in server.excluded.items():
+    assert server.certificate is not None
+    listing = check_certificate(definition.event, server.certificate)
+    for name, reason in listing.excluded.items():
         note(f"The bid of {name} is left out ({reason}).")
-    note(f"The servers agreed on a list of {counted(server.counted, 'bid')}.")
+    note(f"The servers agreed on a list of {counted(len(listing.names), 'bid')}.")
 
 
 def _linger(seconds: float) -> None:

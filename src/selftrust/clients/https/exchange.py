@@ -14,6 +14,7 @@ from selftrust.clients.https.limits import allowance
 from selftrust.net.clock import Clock, Timer
 
 _LONGEST_HEAD = 8192
+_HEAD_TOO_LARGE = Answer.refusal("too-large", f"the headers may have {_LONGEST_HEAD:,} bytes")
 _MOST_DISCARDED = 1 << 22
 
 
@@ -41,8 +42,8 @@ class Exchange(Protocol):
         self._http = h11.Connection(h11.SERVER, _LONGEST_HEAD)
         self._upload: Upload | None = None
         self._body = bytearray()
-        self._started = self._answered = self._bodiless = False
-        self._discarded = 0
+        self._answered = self._bodiless = False
+        self._received = self._discarded = 0
         self._timer: Timer | None = None
 
     def connectionMade(self) -> None:
@@ -64,14 +65,14 @@ class Exchange(Protocol):
             if self._discarded > _MOST_DISCARDED:
                 self.drop()
             return
-        self._started = True
+        self._received += len(data)
         self._http.receive_data(data)
         try:
             while not (self._answered or self.working) and self._advance():
                 pass
         except h11.RemoteProtocolError as error:
             if error.error_status_hint == http.HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE:
-                self._refuse("too-large", f"the headers may have {_LONGEST_HEAD:,} bytes")
+                self._answer(_HEAD_TOO_LARGE)
             else:
                 self._refuse("malformed", "this is not an HTTP/1.1 request")
 
@@ -93,7 +94,10 @@ class Exchange(Protocol):
         self._bodiless = request.method == b"HEAD"
         decision = self._decide(request.method, request.target)
         headers = dict(request.headers)
-        if isinstance(decision, Answer):
+        # The parser's own limit misses a head that arrives whole.
+        if self._received - len(self._http.trailing_data[0]) > _LONGEST_HEAD:
+            self._answer(_HEAD_TOO_LARGE)
+        elif isinstance(decision, Answer):
             self._answer(decision)
         elif b"transfer-encoding" in headers or b"content-length" not in headers:
             self._refuse("no-length", "a submission needs a Content-Length")
@@ -138,7 +142,7 @@ class Exchange(Protocol):
         self._timer = None if seconds is None else self._clock.callLater(seconds, self._expire)
 
     def _expire(self) -> None:
-        if self._started and not self._answered:
+        if self._received and not self._answered:
             self._refuse("too-slow", f"the request did not arrive within {self._seconds:g} s")
         else:
             self.drop()

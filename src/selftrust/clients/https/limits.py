@@ -29,7 +29,7 @@ class Limits:
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
-            if not isinstance(value, field.type | int) or not 0 < value < math.inf:  # type: ignore[operator]
+            if not isinstance(value, field.type | int) or not 0 < value < math.inf:
                 kind = "whole number" if field.type is int else "number"
                 raise UsageError(f"{field.name} must be a positive {kind}, not {value!r}")
 
