@@ -76,10 +76,17 @@ def with_bits(bits: "SecureInt", interval: Bounds) -> "SecureInt":
 
 
 def decompose(x: "SecureInt", count: int | None = None) -> "SecureInt":
+    """The bits along a new last axis, lowest first; in two's complement if x could be negative.
+
+    There are as many as the bounds need, or `count`. All k bits take 2k − 3 triples in k rounds,
+    the first time. The lowest m of more take 2m − 1 in m + 1.
+    """
     length = bounds.length(x.bounds)
     count = length if count is None else as_integer(count)
     if count < 1:
         raise UsageError(f"to_bits gives 1 bit or more, not {count}")
+    if x._bits is None and x.bounds.low == x.bounds.high:
+        x._bits = constant(x, bits_of(Public.of(x.bounds.low), length), (*x.shape, length))
     if x._bits is None:
         if count < length:
             return _low_bits(x, count)
@@ -90,6 +97,11 @@ def decompose(x: "SecureInt", count: int | None = None) -> "SecureInt":
         return x._bits[..., [min(j, length - 1) for j in range(count)]]
     zeros = constant(x, Public.of(0), (*x.shape, count - length))
     return x._of(concatenate([x._bits, zeros], -1)._tensor, BIT)
+
+
+def bits_of(public: Public, count: int) -> Public:
+    values = [value >> j & 1 for value in public.values for j in range(count)]
+    return Public(values, (*public.shape, count))
 
 
 def _all_bits(x: "SecureInt", length: int) -> "SecureInt":

@@ -1,10 +1,10 @@
 """`&`, `|` and `^` as Python's integers have them. Only `&` needs work: the others follow."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from selftrust.protocols.integers import binary, bounds
 from selftrust.protocols.integers.bounds import BIT, Bounds
-from selftrust.protocols.integers.operands import bounds_of
+from selftrust.protocols.integers.operands import as_integers, bounds_of, each
 from selftrust.runtime import shapes
 from selftrust.runtime.public import Public
 from selftrust.runtime.secret import raw
@@ -13,24 +13,36 @@ if TYPE_CHECKING:
     from selftrust.protocols.integers.secure_int import SecureInt
 
 
-def both(x: "SecureInt", y: "SecureInt | Public") -> "SecureInt":
+_VERB = "be used in logic"
+
+
+def both(x: "SecureInt", other: Any) -> "SecureInt":
+    """x & y. It takes the bits that both can have, and with two secrets a round and a triple each.
+
+    So on conditions it is one product.
+    """
+    y = as_integers(x, other, _VERB)
     shapes.common_shape(x.shape, y.shape)
     if bounds.is_bit(x.bounds) and bounds.is_bit(bounds_of(y)):
         return x * y
     interval = bounds.of_and(x.bounds, bounds_of(y))
     if isinstance(y, Public) and bounds_of(y).high < 0 and x._bits is None:
-        cleared = both(x, Public([~value for value in y.values], y.shape))
+        cleared = both(x, each(y, int.__invert__))
         return x._of(x._tensor - cleared._tensor, interval)
     # An operand that cannot be negative has only zeros above its length, so the result does too.
     count = bounds.length(interval)
     return binary.with_bits(binary.decompose(x, count) * _bits(y, count), interval)
 
 
-def either(x: "SecureInt", y: "SecureInt | Public") -> "SecureInt":
+def either(x: "SecureInt", other: Any) -> "SecureInt":
+    """x | y, at the cost of x & y."""
+    y = as_integers(x, other, _VERB)
     return _sum_less_both(x, y, 1, bounds.of_or(x.bounds, bounds_of(y)))
 
 
-def one_of(x: "SecureInt", y: "SecureInt | Public") -> "SecureInt":
+def one_of(x: "SecureInt", other: Any) -> "SecureInt":
+    """x ^ y, at the cost of x & y."""
+    y = as_integers(x, other, _VERB)
     return _sum_less_both(x, y, 2, bounds.of_xor(x.bounds, bounds_of(y)))
 
 
@@ -47,8 +59,4 @@ def _sum_less_both(
 
 
 def _bits(y: "SecureInt | Public", count: int) -> "SecureInt | Public":
-    if isinstance(y, Public):
-        return Public(
-            [value >> j & 1 for value in y.values for j in range(count)], (*y.shape, count)
-        )
-    return binary.decompose(y, count)
+    return binary.bits_of(y, count) if isinstance(y, Public) else binary.decompose(y, count)

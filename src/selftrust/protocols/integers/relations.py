@@ -28,7 +28,8 @@ def is_zero(x: "SecureInt") -> "SecureInt":
     return x._of(x._tensor.apply(IsZero(_comparable(x, bounds.of_magnitude(x.bounds)))), BIT)
 
 
-def clip(x: "SecureInt", low: int | None, high: int | None) -> "SecureInt":
+def clip(x: "SecureInt", low: int | None = None, high: int | None = None) -> "SecureInt":
+    """Each element moved into the range, which becomes the bounds. Up to two comparisons."""
     least = x.bounds.low if low is None else as_integer(low)
     most = x.bounds.high if high is None else as_integer(high)
     if low is not None and high is not None and least > most:

@@ -14,7 +14,7 @@ from selftrust.protocols.integers import (
     square_root,
 )
 from selftrust.protocols.integers.bounds import MAX_BITS, Bounds
-from selftrust.protocols.integers.operands import bounds_of, constant
+from selftrust.protocols.integers.operands import as_ranged, bounds_of
 from selftrust.protocols.integers.ordering import Ordered
 from selftrust.runtime import Runtime, Secret, Share, if_else, shapes
 from selftrust.runtime.inputs import read_input, record_input
@@ -199,34 +199,14 @@ class SecureInt(Ordered):
 
     __rmul__ = __mul__
 
-    def __divmod__(self, other: Any) -> "tuple[SecureInt, SecureInt]":
-        """Python's `//` and `%`, exact. A secret divisor of 0 gives 0 for both, and shows nothing.
-
-        Either alone costs as much as both. For 32 bits, dividing by 10 takes 41 triples in 5
-        rounds, and by a secret of 32 bits 395 in 106.
-        """
-        if _is_other_kind(other := _ranged(other, "divide")):
-            return NotImplemented
-        return division.divide(self, other)
-
-    def __rdivmod__(self, other: Any) -> "tuple[SecureInt, SecureInt]":
-        return self._as_secret(other, "divide").__divmod__(self)
-
-    def __floordiv__(self, other: Any) -> "SecureInt":
-        return _part(self.__divmod__(other), 0)
-
-    def __rfloordiv__(self, other: Any) -> "SecureInt":
-        return _part(self.__rdivmod__(other), 0)
-
-    def __mod__(self, other: Any) -> "SecureInt":
-        return _part(self.__divmod__(other), 1)
-
-    def __rmod__(self, other: Any) -> "SecureInt":
-        return _part(self.__rdivmod__(other), 1)
+    __divmod__, __rdivmod__ = division.divide, division.divide_into
+    __floordiv__, __rfloordiv__ = division.quotient_by, division.quotient_of
+    __mod__, __rmod__ = division.remainder_by, division.remainder_of
+    isqrt = square_root.isqrt
 
     def __truediv__(self, other: Any) -> Any:
         """Only by a `SecureFixed`, since nothing else says how fine the quotient is to be."""
-        if secrets_in([other]) and not (divisor := _ranged(other, "divide"))._integral:
+        if secrets_in([other]) and not (divisor := as_ranged(other, "divide"))._integral:
             return divisor.__rtruediv__(self)
         return self.__rtruediv__(other)
 
@@ -235,14 +215,6 @@ class SecureInt(Ordered):
             "/ needs a precision: convert a SecureInt with SecureFixed(x, fraction_bits=16), "
             "or use // for the floor"
         )
-
-    def isqrt(self) -> "SecureInt":
-        """⌊√x⌋, for bounds that start at 0 or above. For 32 bits: 309 triples in 105 rounds."""
-        return square_root.isqrt(self)
-
-    def _as_secret(self, other: Any, verb: str) -> "SecureInt":
-        operand = _integer(other, verb)
-        return constant(self, operand, operand.shape) if isinstance(operand, Public) else operand
 
     # Comparisons.
 
@@ -266,17 +238,15 @@ class SecureInt(Ordered):
 
     def _minus(self, other: Any) -> "SecureInt":
         """An integer with the sign of the difference, which may be of a more general kind."""
-        return self.__sub__(_ranged(other, "be compared"))._integers()
+        return self.__sub__(as_ranged(other, "be compared"))._integers()
 
     def __abs__(self) -> "SecureInt":
         """One comparison and one more triple an element."""
         return self._of(if_else(self >= 0, self, -self)._tensor, bounds.of_magnitude(self._bounds))
 
-    def clip(self, low: int | None = None, high: int | None = None) -> "SecureInt":
-        """Each element moved into the range, which becomes the bounds. Up to two comparisons."""
-        return relations.clip(self, low, high)
+    clip = relations.clip
 
-    # Bits and shifts.
+    # Bits, shifts and logic.
 
     @classmethod
     def from_bits(cls, bits: Any, signed: bool = False) -> "SecureInt":
@@ -290,44 +260,11 @@ class SecureInt(Ordered):
             raise TypeError("from_bits takes a SecureInt of zeros and ones, or a list of them")
         return binary.compose(operand, signed)
 
-    def to_bits(self, count: int | None = None) -> "SecureInt":
-        """The bits along a new last axis, lowest first; in two's complement if any could be < 0.
-
-        There are as many as the bounds need, or `count`. All k bits take 2k − 3 triples in k
-        rounds, once; the lowest m of more take 2m − 1 in m + 1.
-        """
-        return binary.decompose(self, count)
-
-    def __lshift__(self, amount: Any) -> "SecureInt":
-        """x·2^amount. It is local, or for a secret amount takes its bits and a triple for each."""
-        return shifts.left(self, _integer(amount, "be a shift"))
-
-    def __rlshift__(self, other: Any) -> "SecureInt":
-        return self._as_secret(other, "be shifted") << self
-
-    def __rshift__(self, amount: Any) -> "SecureInt":
-        """⌊x / 2^amount⌋. By a public m it costs what a comparison of m bits does.
-
-        Secret or differing amounts take a shift by each power of two up to the greatest.
-        """
-        return shifts.right(self, _integer(amount, "be a shift"))
-
-    def __rrshift__(self, other: Any) -> "SecureInt":
-        return self._as_secret(other, "be shifted") >> self
-
-    # Logic. It takes the bits that both operands can have. With two secrets, it then takes one
-    # round and a triple for each of those.
-
-    def __and__(self, other: Any) -> "SecureInt":
-        return logic.both(self, _integer(other, "be used in logic"))
-
-    def __or__(self, other: Any) -> "SecureInt":
-        return logic.either(self, _integer(other, "be used in logic"))
-
-    def __xor__(self, other: Any) -> "SecureInt":
-        return logic.one_of(self, _integer(other, "be used in logic"))
-
-    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+    to_bits = binary.decompose
+    __lshift__, __rlshift__ = shifts.left, shifts.left_of
+    __rshift__, __rrshift__ = shifts.right, shifts.right_of
+    __and__, __or__, __xor__ = logic.both, logic.either, logic.one_of
+    __rand__, __ror__, __rxor__ = logic.both, logic.either, logic.one_of
 
     def __invert__(self) -> "SecureInt":
         """1 − x, of a condition. Python's −1 − x would make the meaning depend on the bounds."""
@@ -341,20 +278,3 @@ class SecureInt(Ordered):
 
 def _is_other_kind(operand: Any) -> bool:
     return isinstance(operand, Secret) and not isinstance(operand, SecureInt)
-
-
-def _ranged(value: Any, verb: str) -> Any:
-    if isinstance(operand := as_operand(value), Share):
-        raise TypeError(f"a Share has no range, so it cannot {verb}; use SecureInt.input")
-    return operand
-
-
-def _integer(value: Any, verb: str) -> SecureInt | Public:
-    operand = _ranged(value, verb)
-    if not isinstance(operand, SecureInt | Public):
-        raise TypeError(f"a {type(operand).__name__} cannot {verb}; round it to an integer first")
-    return operand
-
-
-def _part(pair: tuple[SecureInt, SecureInt], index: int) -> SecureInt:
-    return pair if pair is NotImplemented else pair[index]  # type: ignore[return-value]

@@ -1,11 +1,19 @@
 """Shifts, as Python's integers have them."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from selftrust.errors import BoundError, UsageError
 from selftrust.protocols.integers import binary, bounds
 from selftrust.protocols.integers.bounds import MAX_BITS, Bounds
-from selftrust.protocols.integers.operands import bounds_of, check_width, constant, product
+from selftrust.protocols.integers.operands import (
+    as_integers,
+    as_secret,
+    bounds_of,
+    check_width,
+    constant,
+    each,
+    product,
+)
 from selftrust.protocols.integers.truncation import truncated
 from selftrust.runtime import if_else, shapes
 from selftrust.runtime.public import Public
@@ -14,7 +22,9 @@ if TYPE_CHECKING:
     from selftrust.protocols.integers.secure_int import SecureInt
 
 
-def left(x: "SecureInt", amount: "SecureInt | Public") -> "SecureInt":
+def left(x: "SecureInt", by: Any) -> "SecureInt":
+    """x·2^by. It is local; a secret amount takes its bits, and a round and a triple for each."""
+    amount = as_integers(x, by, "be a shift")
     least, most = _range_of(amount)
     if most > MAX_BITS:
         raise BoundError(
@@ -22,7 +32,7 @@ def left(x: "SecureInt", amount: "SecureInt | Public") -> "SecureInt":
             "shift by less, or narrow a secret amount with clip(low, high)"
         )
     if isinstance(amount, Public):
-        return x * Public([1 << m for m in amount.values], amount.shape)
+        return x * each(amount, lambda m: 1 << m)
     interval = bounds.fitting(bounds.of_product(x.bounds, Bounds(1 << least, 1 << most)))
     bits = binary.decompose(amount)
     # 2^amount is the product, over the bits j that are set, of 2^(2^j).
@@ -32,7 +42,12 @@ def left(x: "SecureInt", amount: "SecureInt | Public") -> "SecureInt":
     return x._of(x._tensor, interval)
 
 
-def right(x: "SecureInt", amount: "SecureInt | Public") -> "SecureInt":
+def right(x: "SecureInt", by: Any) -> "SecureInt":
+    """⌊x / 2^by⌋. By a public m, it has the rounds and triples of a comparison of m bits.
+
+    Amounts that are secret, or differ, take a shift by each power of two up to the greatest.
+    """
+    amount = as_integers(x, by, "be a shift")
     least, most = _range_of(amount)
     shape = shapes.common_shape(x.shape, amount.shape)
     interval = bounds.covering(end >> m for end in x.bounds for m in (least, most))
@@ -44,6 +59,7 @@ def right(x: "SecureInt", amount: "SecureInt | Public") -> "SecureInt":
 
     # A stage for each bit of the amount.
     x, count = _right_by(x, least), (most - least).bit_length()
+    stages: list[SecureInt | Public]
     if isinstance(amount, Public):
         further = [min(m, most) - least for m in amount.values]
         stages = [Public([m >> j & 1 for m in further], amount.shape) for j in range(count)]
@@ -53,6 +69,14 @@ def right(x: "SecureInt", amount: "SecureInt | Public") -> "SecureInt":
     for j, chosen in enumerate(stages):
         x = if_else(chosen, _right_by(x, 1 << j), x)
     return x._of(x._tensor, interval)
+
+
+def left_of(amount: "SecureInt", x: Any) -> "SecureInt":
+    return left(as_secret(amount, x, "be shifted"), amount)
+
+
+def right_of(amount: "SecureInt", x: Any) -> "SecureInt":
+    return right(as_secret(amount, x, "be shifted"), amount)
 
 
 def _right_by(x: "SecureInt", m: int) -> "SecureInt":

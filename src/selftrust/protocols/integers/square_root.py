@@ -19,6 +19,7 @@ _FEW_BITS = 7
 
 
 def isqrt(x: "SecureInt") -> "SecureInt":
+    """⌊√x⌋, for bounds that start at 0 or above. For 32 bits: 309 triples in 105 rounds."""
     if x.bounds.low < 0:
         raise BoundError(
             f"a square root needs a number that cannot be negative, and this one could be "

@@ -1,0 +1,91 @@
+"""Injection 25 against every masked opening of shifts, bits, division, roots and equality."""
+
+import pytest
+
+from selftrust.runtime.opener import Opener
+from tests.injections.arena import casts, one_cast
+from tests.injections.test_online import lie_in_opening
+from tests.parties import P
+from tests.protocols.integers.ranges import secret
+
+USES = {
+    "shift": lambda z: z >> 3,
+    "bits": lambda z: z.to_bits(),
+    "low bits": lambda z: z & 6,
+    "public divisor": lambda z: z // 10,
+    "secret divisor": lambda z: 1000 // z,
+    "root": lambda z: z.isqrt(),
+    "equality": lambda z: z == 9,
+}
+
+
+def program(use, high):
+    async def main(rt):
+        x, y = secret(rt, [11], 0, high), secret(rt, [12], 0, high)
+        return await rt.open(use(x * y))
+
+    return main
+
+
+@casts((2, [1]), (3, [2, 3]))
+@pytest.mark.parametrize("use", USES)
+def test_25_an_error_in_the_operand_is_caught_before_it_is_opened(arena, use):
+    lie_in_opening(arena, [2**200])
+    arena.run(program(USES[use], 255)).assert_caught(named=True)
+    assert all(len(arena.sent(party, "opening")) == 1 for party in arena.honest)
+
+
+@one_cast
+@pytest.mark.parametrize("use", ["shift", "bits", "equality"])
+def test_25_control_without_the_barrier_the_other_factor_shows(arena, use):
+    lie_in_opening(arena, [2**200])
+    arena.without(Opener, "open_statistically_masked", lambda opener, x: opener._open(x))
+    arena.run(program(USES[use], 255))
+    shares = [arena.sent(party, "opening")[1].messages[1] for party in range(1, arena.n + 1)]
+    assert sum(int.from_bytes(share, "little") for share in shares) % P >> 200 == 12
+
+
+@casts((2, [2]))
+@pytest.mark.parametrize(
+    ("use", "high"),
+    [
+        ("equality", 255),
+        pytest.param("public divisor", 2**30, marks=pytest.mark.services),
+        pytest.param("secret divisor", 15, marks=pytest.mark.services),
+        pytest.param("root", 255, marks=pytest.mark.services),
+    ],
+)
+def test_25_an_error_just_before_any_later_masked_opening(arena, use, high):
+    """The operations open several values in turn. A lie in between must stop the next of them."""
+    main, masked, honest = program(USES[use], high), [], Opener.open_statistically_masked
+
+    async def counted(opener, sharing):
+        opened = await honest(opener, sharing)
+        if opener._rounds.me == 1:
+            masked.append(len(arena.sent(1, "opening")) - 1)
+        return opened
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Opener, "open_statistically_masked", counted)
+        arena.run(main).results()
+    assert len(masked) > 1
+
+    honest_open = Opener._open
+    for position in masked:
+        arena.without(Opener, "_open", honest_open)
+        lie_in_opening(arena, [2**200], nth=position - 1)
+        arena.run(main).assert_caught(named=True)
+        assert len(arena.sent(1, "opening")) == position
+
+
+@casts((2, []))
+def test_a_secret_zero_divisor_changes_nothing_that_can_be_seen(arena):
+    def traffic(d):
+        async def main(rt):
+            divmod(secret(rt, [21], 0, 31), secret(rt, [d], -4, 3))
+            await rt.synchronize()
+
+        arena.run(main).results()
+        return [(sent.label, *map(len, sent.messages.values())) for sent in arena.traffic]
+
+    assert traffic(0) == traffic(3) == traffic(-4)
