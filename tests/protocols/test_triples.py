@@ -84,7 +84,7 @@ def test_a_large_request_is_cut_into_even_batches(monkeypatch):
     plans, distill = [], distilled.distill
     monkeypatch.setattr(distilled, "batching", lambda peers: Batching(8, 1000, largest=4))
     monkeypatch.setattr(
-        distilled, "distill", lambda p, plan: plans.append(plan) or distill(p, plan)
+        distilled, "distill", lambda p, plan, *rest: plans.append(plan) or distill(p, plan, *rest)
     )
     run(2, lambda rt: rt.preprocess(triples=9), **SMALL)
     assert plans == [plan_batch(3, SMALL["security"])] * 3 * 2

@@ -43,6 +43,16 @@ class Party:
         """
         return work() if items < _FEW_ITEMS else await self._session.compute(work)
 
+    def lane(self, name: Sequence[str]) -> "Party":
+        """This party in rounds of their own, which run beside these and make material."""
+        lane = Party(self._session, ["lane", *name])
+        lane._phase = self.stats.preprocessing
+        return lane
+
+    def abort(self, error: BaseException) -> None:
+        """Fail the session, and with it all that waits for a peer or a computation."""
+        self._session.mesh.abort(error)
+
     def share(self, base: Committed) -> Sharing:
         return self.holder.share(base)
 

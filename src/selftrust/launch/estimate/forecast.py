@@ -1,5 +1,6 @@
 """What each source would spend on a program's material, at one party."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -106,9 +107,10 @@ def forecast(model: Model, steps: Steps, requests: Sequence[Request]) -> Cost:
         batching, surplus = stocks.get(request.runtime) or (model.batching(steps.peers), 0)
         surplus -= request.triples
         if surplus < 0:
-            batches, count = batching.split(-surplus, request.foreseen)
-            cost += model.batch(steps, count) * batches
-            surplus += batches * count
+            sizes = batching.split(-surplus, request.foreseen)
+            for count, batches in Counter(sizes).items():
+                cost += model.batch(steps, count) * batches
+            surplus += sum(sizes)
         stocks[request.runtime] = batching, surplus
         cost += _other_material(steps, request.short)
     return cost

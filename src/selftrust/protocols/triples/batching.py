@@ -1,6 +1,9 @@
-"""How many triples a source makes at a time."""
+"""How much a source makes at a time."""
 
 from dataclasses import dataclass
+
+LARGEST_BLOCK = 2**15
+"""The most bits, uniform values or masks that are made at a time."""
 
 
 @dataclass
@@ -13,10 +16,15 @@ class Batching:
     largest: int
     """A larger request is split evenly, since a batch is held in memory."""
 
-    def split(self, missing: int, foreseen: bool) -> tuple[int, int]:
-        """The number of batches that make up for `missing` triples, and the size of each."""
+    def split(self, missing: int, foreseen: bool) -> list[int]:
+        """The sizes of the batches that make up for `missing` triples."""
         if not foreseen:
             missing = max(missing, self.guess)
             self.guess = min(2 * missing, self.largest_guess)
-        batches = -(-missing // self.largest)
-        return batches, -(-missing // batches)
+        return even_parts(missing, self.largest)
+
+
+def even_parts(total: int, largest: int = LARGEST_BLOCK) -> list[int]:
+    """The fewest sizes of at most `largest` that add up to `total`. They differ by one at most."""
+    parts = -(-total // largest)
+    return [(total + part) // parts for part in range(parts)]

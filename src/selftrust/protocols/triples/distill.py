@@ -1,5 +1,6 @@
 """RandomTriple: cut-and-choose over tested triples, and leak-tolerant multiplication."""
 
+from collections.abc import Callable
 from functools import partial
 from math import comb
 
@@ -18,18 +19,20 @@ from selftrust.runtime.material import Triple
 from selftrust.runtime.operations import multiply
 from selftrust.runtime.party import Party
 from selftrust.runtime.sharing import Sharing
-from selftrust.wording import counted
 
 _AUDIT = 3.0
 """The cost of auditing one call of one peer, in the unit of `generation_cost`."""
 
 
-async def distill(party: Party, plan: Plan) -> Triple[Committed]:
+def distillation_cost(party: Party, plan: Plan) -> float:
+    return generation_cost(party, 2 * plan.tests) + 2 * plan.opened * len(party.peers) * _AUDIT
+
+
+async def distill(
+    party: Party, plan: Plan, meter: Meter, make_way: Callable[[], None] = lambda: None
+) -> Triple[Committed]:
     """A batch of triples that are correct and of which nothing has leaked."""
     count, tests = plan.count, plan.tests
-    cost = generation_cost(party, 2 * tests) + 2 * plan.opened * len(party.peers) * _AUDIT
-    meter = Meter(party, f"making {counted(count, 'triple')}", cost)
-
     async with fresh_keys(party) as keys:
         calls = await generate(party, keys, 2 * tests, meter)
         tested = await sacrifice(party, calls.triples)
@@ -37,6 +40,7 @@ async def distill(party: Party, plan: Plan) -> Triple[Committed]:
         # A leak in the sacrificed half of a test exposes the kept half, so both are opened.
         await _audit(party, keys, calls, opened.with_offset(tests), meter)
     del calls
+    make_way()  # No sooner, or two batches would hold their ciphertexts at once.
 
     randoms = await rand(party, 3 * count, party.options.random_share)
     a, b, r = randoms[:count], randoms[count : 2 * count], randoms[2 * count :]
@@ -46,7 +50,6 @@ async def distill(party: Party, plan: Plan) -> Triple[Committed]:
     [masked] = await party.opener.open_masked(c + party.share(r))
     await party.opener.barrier()
 
-    meter.finish()
     party.stats.preprocessing.triples += count
     # As (c + r) − [r], the product has a commitment that is cheap to write down.
     return Triple(a, b, await party.compute(lambda: party.shift(r.scaled(-1), masked)))

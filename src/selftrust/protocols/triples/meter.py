@@ -6,10 +6,16 @@ from functools import partial
 from typing import TypeVar
 
 from selftrust.runtime.party import Party
+from selftrust.wording import counted
 
 T = TypeVar("T")
 
 _CHUNK = max(128, 32 * (os.cpu_count() or 1))
+
+
+def making(triples: int) -> str:
+    """The name of that task."""
+    return f"making {counted(triples, 'triple')}"
 
 
 class Meter:

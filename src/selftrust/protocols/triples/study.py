@@ -14,10 +14,10 @@ from typing import Any
 from twisted.internet.defer import Deferred
 
 from selftrust.errors import UsageError
-from selftrust.protocols.triples.distill import distill, tolerant_multiply
+from selftrust.protocols.triples.distill import distill, distillation_cost, tolerant_multiply
 from selftrust.protocols.triples.generate import generate, generation_cost, sacrifice
 from selftrust.protocols.triples.keys import fresh_keys
-from selftrust.protocols.triples.meter import Meter
+from selftrust.protocols.triples.meter import Meter, making
 from selftrust.protocols.triples.plan import Plan, plan_batch
 from selftrust.runtime import Runtime, Secret, Share
 from selftrust.runtime.committed import Committed
@@ -111,7 +111,10 @@ class _Distill(_MakesTriples):
     plan: Plan
 
     async def make(self, party: Party, count: int) -> Triple[Committed]:
-        return await distill(party, self.plan)
+        meter = Meter(party, making(count), distillation_cost(party, self.plan))
+        triples = await distill(party, self.plan, meter)
+        meter.finish()
+        return triples
 
 
 @dataclass(frozen=True)
