@@ -1,5 +1,7 @@
 """`rt.inbox` with honest servers."""
 
+import asyncio
+
 import pytest
 
 import selftrust
@@ -108,6 +110,16 @@ def test_after_the_close_a_latecomer_is_refused_and_a_repeat_is_not():
         inboxes[0].accept("eve", eve).send(None)
 
 
+def test_an_inbox_that_was_never_closed_gives_no_receipt_after_its_session():
+    scene = Scene(2)
+
+    async def main(rt):
+        return rt.inbox(scene.event)
+
+    with pytest.raises(Refused, match="closed"):
+        scene.run(main)[0].accept("ann", scene.seal("ann", 1)).send(None)
+
+
 def test_a_store_closes_again_with_the_same_list_or_not_at_all(tmp_path):
     scene = Scene(2)
     ann, eve = scene.seal("ann", 1), scene.seal("eve", 2)
@@ -170,7 +182,8 @@ def test_over_real_connections(tmp_path):
     async def main(rt):
         inbox = rt.inbox("pay", bits=8, store=tmp_path / str(rt.id))
         for name, value in [("ann", 200), ("bob", 100)]:
-            await inbox.accept(name, sealed.setdefault(name, seal(inbox.event, name, value)))
+            sealed.setdefault(name, seal(inbox.event, name, value))
+        await asyncio.gather(*[inbox.accept(name, sealed[name]) for name in ("ann", "bob", "ann")])
         inputs = await inbox.close()
         return await rt.open([inputs["ann"] + inputs["bob"], inputs["ann"] > inputs["bob"]])
 

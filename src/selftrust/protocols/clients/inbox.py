@@ -1,5 +1,6 @@
 """An event as a program sees it: `rt.inbox`."""
 
+import contextlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -44,11 +45,13 @@ class Inbox:
 
     def __init__(self, rt: Runtime, desk: Desk) -> None:
         self.event, self.desk = desk.event, desk
-        self._rt, self._scheduler = rt, rt._scheduler
+        self._scheduler = rt._scheduler
         self._worker = rt.channel("selftrust/inbox")
         self._closing: Node | None = None
         self._closed: Closed | None = None
         self._inputs: dict[str, SecureInt] = {}
+        # This frees the store, and stops receipts that no close would follow.
+        rt._session.on_end.append(desk.release)
 
     def __repr__(self) -> str:
         return f"<Inbox of {self.event.name!r}, {'closed' if self.desk.closed else 'open'}>"
@@ -80,6 +83,8 @@ class Inbox:
             await self._scheduler.result(lambda: None)
         if self._closed is None:  # Another call may have been waiting too.
             self.desk.release()
+            with contextlib.suppress(ValueError):  # A long session must not keep every desk.
+                self._scheduler.session.on_end.remove(self.desk.release)
             self._record_inputs(self._closing.value)
             self._closed = self._closing.value
         return dict(self._inputs)
@@ -183,8 +188,7 @@ def open_inbox(
     settings: dict[str, Any],
 ) -> Inbox:
     """`Runtime.inbox`. `settings` has those keywords of `Event` that the program has passed."""
-    session = rt._session
-    ours: dict[str, Any] = {"group": session.options.group, "servers": tuple(rt.players)}
+    ours: dict[str, Any] = {"group": rt._session.options.group, "servers": tuple(rt.players)}
     if isinstance(event, str):
         if "bits" not in settings:
             raise UsageError("say how many bits an input has: rt.inbox(name, bits=...)")
@@ -193,10 +197,7 @@ def open_inbox(
         raise UsageError(f"rt.inbox takes a name or an Event, not {type(event).__name__}")
     else:
         _check_fits(event, roster, ours | settings)
-    desk = Desk(event, identity, store)
-    if store is not None:
-        session.on_end.append(desk.release)
-    return Inbox(rt, desk)
+    return Inbox(rt, Desk(event, identity, store))
 
 
 def _check_fits(event: Event, roster: Roster, settings: dict[str, Any]) -> None:
