@@ -4,7 +4,8 @@ import pytest
 
 from selftrust import BoundError, SecureInt, UsageError
 from selftrust.apps import double_auction, first_price, second_price, uniform_price
-from selftrust.apps.auction import Outcome
+from selftrust.apps.auction import Outcome, Terms, decide
+from selftrust.clients import seal
 from tests.parties import agreed, run
 
 
@@ -62,3 +63,20 @@ def test_a_lone_bidder_no_bidder_and_a_reserve_out_of_reach():
 def test_what_cannot_be_a_bid_is_refused(call, error, message):
     with pytest.raises(error, match=message):
         run(2, lambda rt: call(rt, secret(rt, a=5)["a"]))
+
+
+def test_an_inboxs_bids_come_with_their_bits():
+    sealed = {}
+
+    async def main(rt):
+        inbox = rt.inbox("lot", bits=6)
+        for name, bid in {"cy": 41, "bo": 63, "ann": 63}.items():
+            await inbox.accept(name, sealed.setdefault(name, seal(inbox.event, name, bid)))
+        outcome = await second_price(rt, await inbox.close())
+        empty = rt.inbox("unwanted", bits=20)
+        await empty.close()
+        nothing = await decide(rt, Terms(), empty.names, empty.bits)
+        return outcome, nothing, rt.stats.online.triples
+
+    won = Outcome(("ann",), (1,), ("buy",), 63)
+    assert agreed(2, main) == (won, Outcome(), 3 * 5 + 2 * 6 + 2 * 2)
