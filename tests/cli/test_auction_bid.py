@@ -56,12 +56,22 @@ def test_a_bid_is_sealed_once_and_sent_until_all_have_it(house):
         partly = house.bid("dee", "16,5")
     assert (partly.exit_code, "from 1 of 3 servers" in partly.stdout) == (0, True)
     assert "no receipt from server 3 (cy)" in partly.stderr
-    assert "counts if server 2 (bob) is honest" in partly.stderr
+    assert "count if server 2 (bob) is honest" in partly.stderr
     with house.servers(1, 3):
         assert_refused(house.bid("dee", "16.51"), "a bid is final")
         fully = house.bid("dee")
     assert (fully.exit_code, fully.stderr, "from 3 of 3 servers" in fully.stdout) == (0, "", True)
     assert (file.read_bytes(), len(kept(house, "dee", "receipt-*"))) == (sealed, 3)
+    file.with_name("receipt-2.bin").write_bytes(b"")
+    assert_refused(house.bid("dee"), "receipt-2.bin: the receipt cannot be read")
+
+
+def test_after_the_deadline_nobody_is_told_to_try_again_and_no_server_opens(house):
+    house.create("--deadline", "2999-01-01T00:00Z")
+    house.file.write_text(house.file.read_text().replace("2999-01-01", "2001-01-01"))
+    assert "Bidding closed at 2001-01-01 00:00:00 UTC" in house.bid("dee", 1).stderr
+    with house.servers(1):
+        assert_refused(house.bid("dee"), "the event is closed")
 
 
 def test_a_mistake_seals_nothing(house):
@@ -87,7 +97,7 @@ def test_a_copy_of_a_key_cannot_bid_again_and_a_latecomer_is_told(house):
     shutil.copytree(house.folder / "dee", house.folder / "copy")
     with house.servers(1, 2, 3) as servers:
         house.bid("dee", 1)
-        assert_refused(house.bid("copy", 2), "This key has signed another bid")
+        assert_refused(house.bid("copy", 2), "If this key has signed two bids")
         for server in servers:
             server.desk.close()
         assert_refused(house.bid("eli", 2), "server 1 (ann): the event is closed")

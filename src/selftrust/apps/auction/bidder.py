@@ -10,7 +10,7 @@ from selftrust.apps.auction.keeping import keep, kept
 from selftrust.apps.auction.terms import Bid
 from selftrust.clients import Answers, ClientKey, check_receipt, seal
 from selftrust.clients.https.sending import try_sending
-from selftrust.errors import InputError, UsageError
+from selftrust.errors import InputError, UsageError, VerificationError
 from selftrust.groups import tuple_hash
 from selftrust.net.documents import Format, base64_field, decode_text, located, text_field
 from selftrust.protocols.clients.keys import KEY_FILE
@@ -78,9 +78,14 @@ class Bidder:
 
     def receipts(self, sealed: SealedBid) -> dict[int, bytes]:
         """Those that have been kept, by server."""
-        event = self._definition.event
-        found = filter(None, (kept(self._receipt_file(server)) for server in event.servers))
-        return {check_receipt(event, sealed.submission, receipt): receipt for receipt in found}
+        event, found = self._definition.event, {}
+        for file in map(self._receipt_file, event.servers):
+            if (receipt := kept(file)) is not None:
+                try:
+                    found[check_receipt(event, sealed.submission, receipt)] = receipt
+                except VerificationError as error:
+                    raise InputError(f"{file}: {error}; remove it, and bid again") from None
+        return found
 
     def keep_certificate(self, certificate: bytes) -> None:
         keep(self.folder / "certificate.bin", certificate)

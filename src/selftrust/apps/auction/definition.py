@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -96,6 +97,10 @@ class Definition:
     @property
     def closing_time(self) -> str:
         return f"{self.deadline:%Y-%m-%d %H:%M:%S} UTC"
+
+    def seconds_left(self) -> float:
+        """Until the deadline, by this machine's clock. After it, they are negative."""
+        return self.deadline.timestamp() - time.time()
 
     def save(self, path: StrPath) -> None:
         """An existing file is never replaced: its nonce could not be made again."""

@@ -50,7 +50,7 @@ class Server:
         definition, identity = self._definition, self._seat.identity
         with ExitStack() as stack:
             self.desk = stack.enter_context(Desk(definition.event, identity, self._store))
-            if self._seconds_left() <= 0:
+            if definition.seconds_left() <= 0:
                 self.desk.close()
             port = definition.addresses[self._seat.number - 1].port
             listener = open_listener(self._listen, port, "--listen-https")
@@ -70,7 +70,7 @@ class Server:
 
     def take_bids(self) -> None:
         """Return at the deadline, with the desk closed for good."""
-        while not self.desk.closed and (left := self._seconds_left()) > 0:
+        while not self.desk.closed and (left := self._definition.seconds_left()) > 0:
             time.sleep(min(left, _GLANCE))
         self.desk.close()
 
@@ -106,6 +106,3 @@ class Server:
             with located(self._store / _RESULT_FILE):
                 self.outcome = decode_result(self._definition, result)
             self.site.publish(event, RESULT, result)
-
-    def _seconds_left(self) -> float:
-        return self._definition.deadline.timestamp() - time.time()

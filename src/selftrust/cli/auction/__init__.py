@@ -19,5 +19,6 @@ command = LazyGroup(
     help="Hold sealed-bid auctions in which no server sees a bid.",
     epilog="""\b
 Example:
-  selftrust auction run bids.csv --local 3""",
+  selftrust auction run bids.csv --local 3
+  selftrust auction bid watch.toml 1600.50 --key ann""",
 )

@@ -89,30 +89,30 @@ def _deliver(definition: Definition, bidder: Bidder, sealed: SealedBid, wait: fl
     answers = bidder.send(sealed, wait)
     servers, holders = definition.event.servers, bidder.receipts(sealed)
     failures = [error for server, error in answers.failures.items() if server not in holders]
-    conflict = next(filter(_is_duplicate, failures), None)
-    if conflict is not None:
+    if holders:
+        click.echo(
+            f"The bid of {sealed.name} has receipts from {len(holders)} of {len(servers)} "
+            f"servers, in {bidder.folder}"
+        )
+    for error in filter(_is_duplicate, failures):
         raise UsageError(
-            f"{conflict}\nThis key has signed another bid. If both have reached a server, "
+            f"{error}\nIf this key has signed two bids, and each has reached a server, "
             "neither counts."
         )
+    if definition.seconds_left() > 0:
+        advice = f"Run this again before {definition.closing_time}."
+    else:
+        advice = f"Bidding closed at {definition.closing_time}."
     if not holders:
         worst = answers.worst()
         if is_passing(worst):
-            advice = "No server has confirmed the bid. Run this again before the deadline."
-            worst.args = (f"{worst}\n{advice}",)
+            worst.args = (f"{worst}\nNo server has confirmed the bid. {advice}",)
         raise worst
-    click.echo(
-        f"The bid of {sealed.name} has receipts from {len(holders)} of {len(servers)} servers, "
-        f"in {bidder.folder}"
-    )
     for error in failures:
         note(f"Warning: no receipt from {error}")
     if failures:
         names = " or ".join(describe_server(definition.event, server) for server in holders)
-        note(
-            f"The bid counts if {names} is honest and keeps its store. For the other receipts, "
-            f"run this again before {definition.closing_time}."
-        )
+        note(f"The bid is sure to count if {names} is honest and keeps its store. {advice}")
 
 
 def _is_duplicate(error: SelftrustError) -> bool:

@@ -1,6 +1,5 @@
 """`selftrust auction result`."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 import click
@@ -75,7 +74,7 @@ def _failure(definition: Definition, answers: Answers) -> Exception:
     worst = answers.worst()
     if not is_passing(worst):
         return worst
-    if datetime.now(UTC) < definition.deadline:
+    if definition.seconds_left() > 0:
         return PeerLost(f"there is no result yet: bidding is open until {definition.closing_time}")
     return PeerLost(
         f"{worst}\nA result needs every server's word. Try again, with a longer --wait.",

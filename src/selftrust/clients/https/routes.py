@@ -6,6 +6,7 @@ from typing import Self
 from urllib.parse import quote, unquote
 
 from selftrust.errors import UsageError
+from selftrust.protocols.clients.roll import client_name
 
 STATUS = "status"
 SUBMISSIONS = "submissions"
@@ -29,6 +30,10 @@ class Route:
                 f"{self.document!r} cannot name a document; use up to 40 small letters, digits "
                 "and hyphens"
             )
+
+    @classmethod
+    def of(cls, digest: bytes, document: str, name: str | None = None) -> Self:
+        return cls(digest.hex(), document, None if name is None else client_name(name))
 
     @classmethod
     def parse(cls, target: bytes) -> Self | None:

@@ -83,7 +83,7 @@ def try_sending(
 
     if not isinstance(data, bytes):
         raise UsageError(f"send takes the bytes that seal gives, not a {type(data).__name__}")
-    route = Route(event.digest.hex(), SUBMISSIONS, name)
+    route = Route.of(event.digest, SUBMISSIONS, name)
     return _ask_all(event, addresses, route, data, check, wait, timeout)
 
 
@@ -97,7 +97,7 @@ def fetch(
     timeout: float = 30,
 ) -> Answers:
     """Get a document from every server, waiting up to `wait` seconds for it to be published."""
-    route = Route(event.digest.hex(), document, name)
+    route = Route.of(event.digest, document, name)
     return _ask_all(event, addresses, route, None, lambda *_: None, wait, timeout)
 
 

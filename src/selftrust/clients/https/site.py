@@ -52,7 +52,7 @@ class Site:
 
     def publish(self, event: Digested, document: str, data: bytes, name: str | None = None) -> None:
         """Let anyone fetch `data` as a document of the event, or of one client in it."""
-        route = Route(event.digest.hex(), document, name)
+        route = Route.of(event.digest, document, name)
         if route.event not in self._events:
             raise UsageError("this site does not serve that event; add its desk first")
         if document in (STATUS, SUBMISSIONS):

@@ -26,7 +26,7 @@ async def accept(
     keys = [ClientKey.generate(f"bidder-{number}") for number in range(count)]
     event = Event(roster, "accept", bits=bits, group=group, roll={k.name: k.public for k in keys})
     bids = {
-        str(Route(event.digest.hex(), SUBMISSIONS, key.name)): seal(event, key.name, value, key)
+        str(Route.of(event.digest, SUBMISSIONS, key.name)): seal(event, key.name, value, key)
         for key, value in zip(keys, numbers("bids", count, bits), strict=True)
     }
     # All bidders have one address here.
