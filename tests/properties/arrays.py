@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 import selftrust
-from tests.properties.elementwise import DIVIDED, aligned, either_way, nearest_root, record
+from tests.properties.elementwise import aligned, either_way, nearest_root, record
 from tests.properties.programs import SHAPES, each, finest, nearest
 
 ARRAYS = [shape for shape in SHAPES if shape]
@@ -118,7 +118,7 @@ def look_up(p):
 
 def moment(p):
     name = p.pick("mean", "var", "std")
-    x = p.secret(fixed=True, shapes=ARRAYS, widest=DIVIDED // 2 if name == "std" else 250)
+    x = p.secret(fixed=True, shapes=ARRAYS)
     options = {"axis": p.axis(x, several=True), "keepdims": p.chance(0.3)}
     fractions = each(Fraction, x.exact)
     n = fractions.size // np.size(np.sum(fractions, **options))

@@ -9,9 +9,6 @@ import numpy as np
 from selftrust import SecureFixed, SecureInt, if_else
 from tests.properties.programs import each, finest, nearest
 
-DIVIDED = 40
-"""Long division and roots take a comparison a bit, so tests can afford only so many bits."""
-
 
 def aligned(*values):
     """The numbers as they are added and compared: constants are rounded as inputs are."""
@@ -94,8 +91,8 @@ def floor_divide_by_public(p):
 
 
 def floor_divide_by_secret(p):
-    y = p.secret(shapes=[(), (2,)], widest=DIVIDED)
-    _floor_division(p, p.partner(y, shapes=[(), (2,)], widest=DIVIDED), y)
+    y = p.secret(shapes=[(), (2,)])
+    _floor_division(p, p.partner(y, shapes=[(), (2,)]), y)
 
 
 def divide_by_public(p):
@@ -105,11 +102,11 @@ def divide_by_public(p):
 
 
 def divide_by_secret(p):
-    y = p.secret(shapes=[(), (2,)], widest=DIVIDED)
+    y = p.secret(shapes=[(), (2,)])
     if y.point is None:
-        x = p.secret(fixed=True, shapes=[(), (2,)], widest=DIVIDED)
+        x = p.secret(fixed=True, shapes=[(), (2,)])
     else:
-        x = p.partner(y, shapes=[(), (2,)], widest=DIVIDED)
+        x = p.partner(y, shapes=[(), (2,)])
     dividend = x.exact if x.is_secret else nearest(x.exact, 2 * y.point)
     exact = each(lambda a, b: Fraction(a) / b if b else 0, dividend, y.exact)
     record(p, operator.truediv, [x, y], nearest(exact, finest(x, y)), finest(x, y))
@@ -122,7 +119,7 @@ def nearest_root(value, point):
 
 
 def root(p):
-    x = p.secret(shapes=[(), (2,)], widest=DIVIDED)
+    x = p.secret(shapes=[(), (2,)])
     if x.point is None:
         exact = each(lambda v: math.isqrt(max(v, 0)), x.exact)
         p.result(f"{x.name}.clip(0).isqrt()", x.given.clip(0).isqrt(), exact)

@@ -15,6 +15,10 @@ SHAPES = [(), (), (1,), (2,), (3,), (5,), (2, 2), (1, 3), (3, 1), (2, 1, 2)]
 NARROW = [1, 2, 3, 4, 5, 7, 8, 9, 12]
 WIDE = [16, 31, 32, 33, 63, 64, 65, 90, 100, 101, 102, 103, 124, 183, 184, 185, 186, 249, 250]
 LARGEST_ARRAY = 12
+ALWAYS_FITS = 48
+"""Operands up to this width may cause no `BoundError`, except in the steps of `GROWING`."""
+GROWING = ("power", "multiply_out")
+ATTEMPTS = 100
 
 
 @dataclass
@@ -64,7 +68,7 @@ class Program:
 
     def __init__(self, rt, seed, widths):
         self.rt, self.random, self.widths = rt, random.Random(seed), widths
-        self.values, self.lines = [], []
+        self.values, self.lines, self.operands = [], [], []
 
     def pick(self, *options):
         return self.random.choice(options)
@@ -105,9 +109,9 @@ class Program:
             and (value.shape in shapes if shapes else value.exact.size <= LARGEST_ARRAY)
             and value.width <= widest
         ]
-        if suitable and self.chance(0.8):
-            return self.pick(*suitable[-4:])
-        return self.input(fixed=fixed, shape=self.pick(*shapes or SHAPES), widest=widest)
+        if suitable and self.chance(0.7):
+            return self.used(self.pick(*suitable[-4:]))
+        return self.used(self.input(fixed=fixed, shape=self.pick(*shapes or SHAPES), widest=widest))
 
     def within(self, low, high, shape=None):
         """A secret integer with exactly these bounds, or narrower ones."""
@@ -134,7 +138,7 @@ class Program:
                 floats = exact.astype(float)
                 exact, forms = each(Fraction, floats), [lambda: floats[()], floats.tolist]
         given = self.pick(*forms)()
-        return Value(repr(given), given, exact)
+        return self.used(Value(repr(given), given, exact))
 
     def partner(self, x, *, shapes=None, fixed=None, widest=250, nonzero=False):
         """A second operand for `x`: itself, another secret or something public."""
@@ -156,12 +160,20 @@ class Program:
         return self.values[-1]
 
     def step(self, operation):
-        """Whether the operation was recorded. It may refuse wide operands."""
-        try:
-            operation(self)
-        except BoundError:
-            return False
-        return True
+        """Record the operation, with other operands for as long as they are too wide for it."""
+        for _ in range(ATTEMPTS):
+            self.operands = []
+            try:
+                return operation(self)
+            except BoundError:
+                widths = [max(value.width, value.point or 0) for value in self.operands]
+                if max(widths) <= ALWAYS_FITS and operation.__name__ not in GROWING:
+                    raise
+        raise AssertionError(f"{operation.__name__} refuses all operands")
+
+    def used(self, value):
+        self.operands.append(value)
+        return value
 
     async def check(self):
         opened = await self.rt.open([value.given for value in self.values])

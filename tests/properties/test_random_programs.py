@@ -7,7 +7,7 @@ import os
 
 import pytest
 
-from tests.parties import agreed
+from tests.parties import run
 from tests.properties import arrays, elementwise
 from tests.properties.programs import NARROW, WIDE, Program
 
@@ -16,34 +16,34 @@ SEEDS = range(*map(int, os.environ.get("SELFTRUST_SEEDS", "0:1").split(":")))
 
 
 def run_program(seed, widths, steps, *, parties=2, **options):
-    """How many of the steps were narrow enough to be recorded."""
+    """A step of `None` is any operation."""
 
     async def main(rt):
         program = Program(rt, seed, widths)
-        recorded = sum(program.step(step or program.pick(*STEPS)) for step in steps)
+        for step in steps:
+            program.step(step or program.pick(*STEPS))
         await program.check()
-        return recorded
 
-    return agreed(parties, main, **options)
+    run(parties, main, **options)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("step", STEPS, ids=lambda step: step.__name__)
 def test_an_operation_on_narrow_numbers(step, seed):
-    assert run_program(f"{step.__name__} {seed}", NARROW, [step] * 6) >= 4
+    run_program(f"{step.__name__} {seed}", NARROW, [step] * 5)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("variant", range(4))
 def test_a_mixed_program(variant, seed):
-    assert run_program(f"mixed {variant} {seed}", NARROW, [None] * 12) >= 9
+    run_program(f"mixed {variant} {seed}", NARROW, [None] * 12)
 
 
 @pytest.mark.services
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("step", STEPS, ids=lambda step: step.__name__)
 def test_an_operation_near_the_limits_of_width(step, seed):
-    assert run_program(f"{step.__name__} {seed}", WIDE, [step] * 5) >= 1
+    run_program(f"{step.__name__} {seed}", WIDE, [step] * 3)
 
 
 @pytest.mark.services
@@ -54,4 +54,4 @@ def test_an_operation_near_the_limits_of_width(step, seed):
     ids=str,
 )
 def test_a_mixed_program_under_other_options(options, seed):
-    assert run_program(f"{options} {seed}", NARROW + WIDE[:6], [None] * 12, **options) >= 6
+    run_program(f"{options} {seed}", NARROW + WIDE[:6], [None] * 12, **options)

@@ -181,14 +181,8 @@ def test_a_quotient_too_wide_to_take_at_once(divisor):
     assert quotient == (near(value / divisor, 32) if divisor else 0)
 
 
-@pytest.mark.parametrize(
-    ("bits", "point"),
-    [
-        (32, 16),
-        pytest.param(64, 16, marks=pytest.mark.services),
-        pytest.param(64, 32, marks=pytest.mark.services),
-    ],
-)
+@pytest.mark.services
+@pytest.mark.parametrize(("bits", "point"), [(32, 16), (64, 32)])
 def test_a_regression_line_meets_no_bound(bits, point):
     xs, ys = [1.5, 2.25, -4.0, 7.75, 10.5], [3.0, 4.25, -8.5, 16.0, 20.75]
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from selftrust.protocols.integers import SecureInt, bounds
-from selftrust.protocols.integers.masking import widest
+from selftrust.protocols.integers.masking import widest, widest_with_slack
 from selftrust.protocols.integers.operands import bounds_of
 from selftrust.runtime.public import Public
 
@@ -34,34 +34,48 @@ def by_public(x: SecureInt, divisor: Public) -> SecureInt:
 
 def product(multiply: Product, x: Operand, y: Operand, divisor: Public) -> SecureInt:
     """multiply(x, y) / divisor, for positive divisors."""
-    terms = x.shape[-1] if multiply is operator.matmul and x.shape else 1
-    secret = x if isinstance(x, SecureInt) else y
-    assert isinstance(secret, SecureInt)
-    if width(x) + width(y) + terms.bit_length() > _room(secret) and bounds_of(divisor).high > 1:
-        # With x = whole·divisor + rest, only the product of the rest needs rounding.
-        if isinstance(x, SecureInt) and width(x) > width(divisor):
-            whole, rest = divmod(x, divisor)
-            result = product(multiply, rest, y, divisor) + multiply(whole, y)
-            is_square = x is y and multiply is operator.mul
-            return result._within(0, result.bounds.high) if is_square else result
-        if isinstance(y, SecureInt) and width(y) > width(divisor):
-            whole, rest = divmod(y, divisor)
-            return product(multiply, x, rest, divisor) + multiply(x, whole)
+    if multiply is operator.matmul:
+        return _in_parts(multiply, x, y, divisor)
+    wider, other = sorted([x, y], key=width, reverse=True)
+    # The parts of a factor depend on each other, which their own bounds do not show.
+    factors = [bounds.of_magnitude(bounds_of(x))] * 2 if x is y else map(bounds_of, (x, y))
+    ends = [(end + d // 2) // d for end in bounds.of_product(*factors) for d in bounds_of(divisor)]
+    return _in_parts(multiply, wider, other, divisor)._within(min(ends), max(ends))
+
+
+def _in_parts(multiply: Product, x: Operand, y: Operand, divisor: Public) -> SecureInt:
+    """With a factor as whole·divisor + rest, only the product of the rest needs rounding."""
+    if isinstance(x, SecureInt) and _should_split(multiply, x, y, divisor):
+        whole, rest = divmod(x, divisor)
+        return product(multiply, rest, y, divisor) + multiply(whole, y)
+    if isinstance(y, SecureInt) and _should_split(multiply, y, x, divisor):
+        whole, rest = divmod(y, divisor)
+        return product(multiply, x, rest, divisor) + multiply(x, whole)
     return by_public(multiply(x, y), divisor)
+
+
+def _should_split(multiply: Product, x: SecureInt, other: Operand, divisor: Public) -> bool:
+    dropped = (bounds_of(divisor).high - 1).bit_length()
+    if not 0 < dropped < width(x) - 1:
+        return False
+    total = width(x) + width(other)
+    if multiply is operator.matmul:
+        return total + max(x.shape, default=1).bit_length() > _room(x)
+    # A mask for more bits than this is made of random bits, and costs more than a second rounding.
+    cheap = widest_with_slack(x._scheduler.group) - 1
+    return total > _room(x) or max(width(x), dropped + width(other)) <= cheap < total - 1
 
 
 def quotient(x: Operand, y: SecureInt, shift: int) -> SecureInt:
     """x·2^shift / y, or 0 where y is 0."""
-    shift += 1  # One more bit tells which way to round.
-    if width(x) + shift > _room(y) >= width(y) + shift:
+    finer = shift + 1  # One more bit tells which way to round.
+    if isinstance(x, Public):
+        return _halved(Public([value << finer for value in x.values], x.shape) // y)
+    if width(x) + finer > _room(y) >= width(y) + finer:
         whole, rest = divmod(x, y)
         # The remainder is smaller than y, and has its sign.
-        below = ((rest << shift) // y)._within(0, (1 << shift) - 1)
-        return _halved((whole << shift) + below)
-    shifted = (
-        Public([v << shift for v in x.values], x.shape) if isinstance(x, Public) else x << shift
-    )
-    return _halved(shifted // y)
+        return (whole << shift) + _halved(((rest << finer) // y)._within(0, (1 << finer) - 1))
+    return _halved((x << finer) // y)
 
 
 def root(x: SecureInt, divisor: int = 1) -> SecureInt:

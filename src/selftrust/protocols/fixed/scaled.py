@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import Any, NamedTuple, NoReturn, Self, overload
 
-from selftrust.errors import UsageError
+from selftrust.errors import BoundError, UsageError
 from selftrust.protocols.fixed import rounding
 from selftrust.protocols.fixed.constants import Constant
+from selftrust.protocols.fixed.inputs import scaled_input
 from selftrust.protocols.fixed.limits import as_fraction_bits, decimal, in_units
 from selftrust.protocols.integers import SecureInt
+from selftrust.protocols.integers.bounds import MAX_BITS
 from selftrust.protocols.integers.ordering import Ordered
-from selftrust.runtime import Secret
-from selftrust.runtime.public import Public
+from selftrust.runtime import Runtime, Secret
+from selftrust.runtime.players import Players, as_players, is_one
+from selftrust.runtime.public import Public, as_integer
 from selftrust.runtime.secret import as_operand, join, secrets_in
 from selftrust.runtime.tensor import Tensor
 
@@ -24,7 +27,7 @@ class Range(NamedTuple):
 
 
 class Scaled(Ordered):
-    """The representation of `SecureFixed`, and how it joins other values."""
+    """How a `SecureFixed` is made and held, and how it joins other values."""
 
     __slots__ = ("_fraction_bits", "_scaled")
     _generality = 50
@@ -56,6 +59,66 @@ class Scaled(Ordered):
         self = cls.__new__(cls)
         self._hold(scaled, fraction_bits)
         return self
+
+    @overload
+    @classmethod
+    def input(
+        cls,
+        rt: Runtime,
+        inputters: int,
+        value: Any = None,
+        *,
+        bits: int,
+        fraction_bits: int,
+        signed: bool = False,
+        shape: int | Sequence[int] = (),
+    ) -> Self: ...
+
+    @overload
+    @classmethod
+    def input(
+        cls,
+        rt: Runtime,
+        inputters: Iterable[int],
+        value: Any = None,
+        *,
+        bits: int,
+        fraction_bits: int,
+        signed: bool = False,
+        shape: int | Sequence[int] = (),
+    ) -> list[Self]: ...
+
+    @classmethod
+    def input(
+        cls,
+        rt: Runtime,
+        inputters: Players,
+        value: Any = None,
+        *,
+        bits: int,
+        fraction_bits: int,
+        signed: bool = False,
+        shape: int | Sequence[int] = (),
+    ) -> Self | list[Self]:
+        """As `SecureInt.input`, of the rounded value. `bits` includes the fraction and the sign.
+
+        It takes two rounds and no triples.
+        """
+        if not isinstance(rt, Runtime):
+            raise UsageError(
+                "the runtime comes first: SecureFixed.input(rt, inputters, value, ...)"
+            )
+        bits, point = as_integer(bits), as_fraction_bits(fraction_bits)
+        if not max(point, 1) <= bits <= MAX_BITS:
+            raise BoundError(
+                f"bits includes the fraction, so it is {max(point, 1)} to {MAX_BITS}, not {bits}"
+            )
+        owners = as_players(inputters, rt.players, "inputters")
+        if rt.id in owners and value is not None:
+            value = scaled_input(value, bits, point, signed)
+        scaled = SecureInt.input(rt, owners, value, bits=bits, signed=signed, shape=shape)
+        secrets = [cls._of(x, point) for x in scaled]
+        return secrets[0] if is_one(inputters) else secrets
 
     @classmethod
     def from_scaled(cls, scaled: SecureInt, *, fraction_bits: int) -> Self:

@@ -1,21 +1,17 @@
 """Secret fixed-point numbers, and arithmetic on them."""
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, Self, overload
+from typing import Any, Self
 
-from selftrust.errors import BoundError, UsageError
+from selftrust.errors import UsageError
 from selftrust.protocols.fixed import moments, rounding
 from selftrust.protocols.fixed.constants import Constant, nearest, single
-from selftrust.protocols.fixed.inputs import scaled_input
-from selftrust.protocols.fixed.limits import as_fraction_bits, in_units
+from selftrust.protocols.fixed.limits import in_units
 from selftrust.protocols.fixed.scaled import Scaled, parts
 from selftrust.protocols.integers import SecureInt
-from selftrust.protocols.integers.bounds import MAX_BITS
 from selftrust.protocols.integers.operands import constant
-from selftrust.runtime import Runtime
-from selftrust.runtime.players import Players, as_players, is_one
 from selftrust.runtime.public import Public, as_integer
 from selftrust.runtime.secret import secrets_in
 
@@ -37,66 +33,6 @@ class SecureFixed(Scaled):
     """
 
     __slots__ = ()
-
-    @overload
-    @classmethod
-    def input(
-        cls,
-        rt: Runtime,
-        inputters: int,
-        value: Any = None,
-        *,
-        bits: int,
-        fraction_bits: int,
-        signed: bool = False,
-        shape: int | Sequence[int] = (),
-    ) -> Self: ...
-
-    @overload
-    @classmethod
-    def input(
-        cls,
-        rt: Runtime,
-        inputters: Iterable[int],
-        value: Any = None,
-        *,
-        bits: int,
-        fraction_bits: int,
-        signed: bool = False,
-        shape: int | Sequence[int] = (),
-    ) -> list[Self]: ...
-
-    @classmethod
-    def input(
-        cls,
-        rt: Runtime,
-        inputters: Players,
-        value: Any = None,
-        *,
-        bits: int,
-        fraction_bits: int,
-        signed: bool = False,
-        shape: int | Sequence[int] = (),
-    ) -> Self | list[Self]:
-        """As `SecureInt.input`, of the rounded value. `bits` includes the fraction and the sign.
-
-        It takes two rounds and no triples.
-        """
-        if not isinstance(rt, Runtime):
-            raise UsageError(
-                "the runtime comes first: SecureFixed.input(rt, inputters, value, ...)"
-            )
-        bits, point = as_integer(bits), as_fraction_bits(fraction_bits)
-        if not max(point, 1) <= bits <= MAX_BITS:
-            raise BoundError(
-                f"bits includes the fraction, so it is {max(point, 1)} to {MAX_BITS}, not {bits}"
-            )
-        owners = as_players(inputters, rt.players, "inputters")
-        if rt.id in owners and value is not None:
-            value = scaled_input(value, bits, point, signed)
-        scaled = SecureInt.input(rt, owners, value, bits=bits, signed=signed, shape=shape)
-        secrets = [cls._of(x, point) for x in scaled]
-        return secrets[0] if is_one(inputters) else secrets
 
     # What works on the scaled integers, once they have the same unit.
 
@@ -202,7 +138,10 @@ class SecureFixed(Scaled):
             return self._of(rounding.product(multiply, left, right, divisor), bits)
 
     def __mul__(self, other: Any) -> Self:
-        """One triple an element and one rounding. An integer factor needs no rounding."""
+        """One triple an element and one rounding, or two of each if the product passes 101 bits.
+
+        An integer factor needs no rounding, and a public one no triple.
+        """
         return self._product(operator.mul, other)
 
     __rmul__ = __mul__
@@ -215,7 +154,10 @@ class SecureFixed(Scaled):
         return self._product(operator.matmul, other, reflected=True)
 
     def __truediv__(self, other: Any) -> Self:
-        """One division of `SecureInt`s. Where a secret divisor is zero, the result is 0."""
+        """Where a secret divisor is zero, the result is 0.
+
+        For 32 bits with 16 of fraction: 634 triples in 124 rounds, or by 10, 41 in 5.
+        """
         if not secrets_in([other]):
             return self._product(operator.mul, Constant.of(other).reciprocal())
         with in_units("quotient", self, other):
@@ -261,7 +203,9 @@ class SecureFixed(Scaled):
         """A triple an element; for each variance one more, and a division by a public number."""
         with in_units("variance", self):
             spread, divisor = moments.variance(self._scaled, axis, ddof, keepdims)
-            return self._with(rounding.by_public(spread, Public.of(divisor * self._one)))
+            # Shifting first leaves the division a narrower number, and the floor is the same.
+            shifted = (spread + divisor * self._one // 2) >> self._fraction_bits
+            return self._with(shifted // divisor)
 
     def std(self, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Self:
         """The cost of `var` and of `sqrt`."""
