@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from selftrust import SecureFixed, SecureInt, if_else
-from tests.properties.programs import each, finest, nearest
+from tests.properties.programs import SHAPES, Value, each, finest, nearest
 
 
 def aligned(*values):
@@ -145,10 +145,31 @@ def convert(p):
 
 
 def shift(p):
-    x, function = p.secret(fixed=False), p.pick(operator.rshift, operator.rshift, operator.lshift)
-    amount = p.edge(0, x.width + 2)
-    exact = each(lambda v: function(v, amount), x.exact)
-    p.result(f"{function.__name__}({x.name}, {amount})", function(x.given, amount), exact)
+    x, function = p.secret(), p.pick(operator.rshift, operator.rshift, operator.lshift)
+    if x.point is None and p.chance(0.4):
+        amount = p.within(0, p.pick(1, 5, 12), p.pick((), x.shape))
+    else:
+        amount = Value(str(places := p.edge(0, x.width + 3)), places, places)
+    if x.point is None:
+        exact = each(function, x.exact, amount.exact)
+    else:
+        exact = x.exact * Fraction(2) ** (places if function is operator.lshift else -places)
+    record(p, function, [x, amount], nearest(exact, x.point), x.point)
+
+
+def negate_a_condition(p):
+    x = p.within(0, 1)
+    record(p, operator.invert, [x], 1 - x.exact)
+
+
+def constant(p):
+    point = p.pick(None, 0, 3, 16)
+    value = p.public(p.pick(*SHAPES), real=point is not None)
+    if point is None:
+        secret = SecureInt.constant(p.rt, value.given)
+    else:
+        secret = SecureFixed.constant(p.rt, value.given, fraction_bits=point)
+    p.result(f"constant({value.name}, {point})", secret, nearest(value.exact, point), point)
 
 
 def logic(p):
@@ -185,6 +206,8 @@ STEPS = [
     to_decimals,
     convert,
     shift,
+    negate_a_condition,
+    constant,
     logic,
     bits,
 ]

@@ -145,6 +145,30 @@ def test_conversions():
     assert opened(convert) == [3.5, 1.75]
 
 
+def test_a_table_of_floats_is_looked_up_as_a_constant():
+    def look_up(rt):
+        table = SecureFixed.constant(rt, np.log([1, 2, 3, 4]), fraction_bits=8)
+        return table[SecureInt.input(rt, 1, 2, bits=2)]
+
+    assert opened(look_up) == near(math.log(3))
+
+
+def test_a_list_of_integer_secrets_and_floats_is_a_factor():
+    def scale(rt):
+        x, factors = fixed(rt, 3, bits=5, point=2), [SecureInt.input(rt, 1, 2, bits=2), 0.5]
+        return [x * factors, x / factors, factors / x]
+
+    assert opened(scale) == [[6, 1.5], [1.5, 6], [0.75, 0.25]]
+
+
+def test_empty_arrays():
+    def compute(rt):
+        x = fixed(rt, np.zeros((0, 2)))
+        return [x * 0.5, x @ [0.5, 0.25], x.mean(1), x.var(1), x.sqrt(), (x.T @ x)[0]]
+
+    assert opened(compute) == [[], [], [], [], [], [0, 0]]
+
+
 def test_powers_below_zero_and_halves():
     exponents = [-2, -1, -0.5, 0.5, 1.5, 2.0, np.int8(3)]
     powers = opened(lambda rt: [fixed(rt, 4, bits=8, point=4) ** e for e in exponents])
@@ -221,7 +245,7 @@ def test_a_secret_shows_its_range_but_not_its_value():
         (lambda rt, x, n: n * 0.5, TypeError, "SecureFixed"),
         (lambda rt, x, n: x + n.as_share(), TypeError, "Share"),
         (lambda rt, x, n: n.as_share() * x, TypeError, "Share"),
-        (lambda rt, x, n: n.as_share() @ stack([x]), UsageError, "matrix product"),
+        (lambda rt, x, n: stack([n.as_share()]) @ stack([x]), TypeError, "Share"),
         (lambda rt, x, n: stack([x, n.as_share()]), TypeError, "Share"),
         (lambda rt, x, n: if_else(n.as_share(), x, 1), TypeError, "Share"),
         (lambda rt, x, n: if_else(x, 1, 2), TypeError, "no condition"),
@@ -233,6 +257,7 @@ def test_a_secret_shows_its_range_but_not_its_value():
         (lambda rt, x, n: x * math.nan, UsageError, "NaN"),
         (lambda rt, x, n: x + "1", TypeError, "not a str"),
         (lambda rt, x, n: x + 1e300, BoundError, r"sum of numbers as large as 128 and 1.00e\+300"),
+        (lambda rt, x, n: x >> -1, UsageError, "negative"),
         (lambda rt, x, n: x**0.3, UsageError, "multiple of 0.5"),
         (lambda rt, x, n: x**n, TypeError, "not a secret"),
         (lambda rt, x, n: x.clip(2, 1.5), UsageError, "not 2 and 1.5"),

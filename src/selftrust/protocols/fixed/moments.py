@@ -1,24 +1,25 @@
 """Means and variances of scaled integers, exact up to one rounding at the end."""
 
-from typing import Any
+import math
 
 from selftrust.errors import UsageError
 from selftrust.protocols.fixed import rounding
 from selftrust.protocols.integers import SecureInt
 from selftrust.runtime.public import Public, as_integer
+from selftrust.runtime.shapes import Axes, as_axes
 
 
-def mean(x: SecureInt, axis: Any, keepdims: bool) -> SecureInt:
+def mean(x: SecureInt, axis: Axes, keepdims: bool) -> SecureInt:
     total = x.sum(axis, keepdims=keepdims)
-    return rounding.by_public(total, Public.of(_count(x, total)))
+    return rounding.by_public(total, Public.of(_count(x, axis)))
 
 
-def variance(x: SecureInt, axis: Any, ddof: int, keepdims: bool) -> tuple[SecureInt, int]:
+def variance(x: SecureInt, axis: Axes, ddof: int, keepdims: bool) -> tuple[SecureInt, int]:
     """The variance as a ratio: n·Σx² − (Σx)² over n·(n − ddof)."""
     low, high = x.bounds
     x -= (low + high) // 2  # The variance stays the same, and the squares get narrower.
     total = x.sum(axis, keepdims=keepdims)
-    n, ddof = _count(x, total), as_integer(ddof)
+    n, ddof = _count(x, axis), as_integer(ddof)
     if n <= ddof:
         raise UsageError(f"a variance with ddof={ddof} needs more than {n} values")
     spread = n * (x * x).sum(axis, keepdims=keepdims) - total * total
@@ -26,7 +27,7 @@ def variance(x: SecureInt, axis: Any, ddof: int, keepdims: bool) -> tuple[Secure
     return spread._within(0, (n * (high - low)) ** 2 // 4), n * (n - ddof)
 
 
-def _count(x: SecureInt, total: SecureInt) -> int:
-    if not x.size:
+def _count(x: SecureInt, axis: Axes) -> int:
+    if not (count := math.prod(x.shape[k] for k in as_axes(x.shape, axis))):
         raise UsageError("an empty array has no mean or variance")
-    return x.size // total.size
+    return count

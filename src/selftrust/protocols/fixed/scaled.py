@@ -43,7 +43,7 @@ class Scaled(Ordered):
         if not secrets_in([x]):
             raise UsageError(
                 "SecureFixed(x, ...) converts a secret; a party's own number comes from "
-                "SecureFixed.input, and a public number can be used as it is"
+                "SecureFixed.input, and a public one from SecureFixed.constant"
             )
         bits, (scaled, present) = as_fraction_bits(fraction_bits), parts(x)
         with in_units("conversion", self._of(scaled, present)):
@@ -121,6 +121,14 @@ class Scaled(Ordered):
         return secrets[0] if is_one(inputters) else secrets
 
     @classmethod
+    def constant(cls, rt: Runtime, value: Any, *, fraction_bits: int) -> Self:
+        """A public number or array, rounded, as a secret. Every party passes the same."""
+        if not isinstance(rt, Runtime):
+            raise UsageError("the runtime comes first: SecureFixed.constant(rt, value, ...)")
+        point = as_fraction_bits(fraction_bits)
+        return cls._of(SecureInt.constant(rt, Constant.of(value).scaled(point)), point)
+
+    @classmethod
     def from_scaled(cls, scaled: SecureInt, *, fraction_bits: int) -> Self:
         """The number scaled / 2^fraction_bits. It is local."""
         if not isinstance(scaled, SecureInt):
@@ -154,6 +162,13 @@ class Scaled(Ordered):
 
     def _with(self, scaled: SecureInt) -> Self:
         return self._of(scaled, self._fraction_bits)
+
+    def _parts_of(self, other: Any) -> tuple[SecureInt, int]:
+        """`parts` of an operand. In a list, this secret's precision lets floats stand too."""
+        if isinstance(other, Secret):
+            return parts(other)
+        (_, scaled), wrap = self._unwrapped([self, other])
+        return parts(wrap(scaled))
 
     def _integers(self) -> SecureInt:
         return self._scaled

@@ -14,6 +14,7 @@ from selftrust.protocols.integers import SecureInt
 from selftrust.protocols.integers.operands import constant
 from selftrust.runtime.public import Public, as_integer
 from selftrust.runtime.secret import secrets_in
+from selftrust.runtime.shapes import Axes
 
 _EXACT_BITS = 64
 """A public factor whose denominator is at most 2^64 is used exactly."""
@@ -130,7 +131,7 @@ class SecureFixed(Scaled):
             )
             bits = self._fraction_bits
         else:
-            y, theirs = parts(other)
+            y, theirs = self._parts_of(other)
             dropped, bits = sorted([self._fraction_bits, theirs])
             divisor = Public.of(1 << dropped)
         left, right = (y, self._scaled) if reflected else (self._scaled, y)
@@ -161,12 +162,12 @@ class SecureFixed(Scaled):
         if not secrets_in([other]):
             return self._product(operator.mul, Constant.of(other).reciprocal())
         with in_units("quotient", self, other):
-            return self._quotient(*parts(self), *parts(other))
+            return self._quotient(*parts(self), *self._parts_of(other))
 
     def __rtruediv__(self, other: Any) -> Self:
         with in_units("quotient", self, other):
             if secrets_in([other]):
-                return self._quotient(*parts(other), *parts(self))
+                return self._quotient(*self._parts_of(other), *parts(self))
             dividend = Constant.of(other).scaled(2 * self._fraction_bits)
             return self._with(rounding.quotient(dividend, self._scaled, 0))
 
@@ -174,6 +175,19 @@ class SecureFixed(Scaled):
     def _quotient(cls, x: SecureInt, x_bits: int, y: SecureInt, y_bits: int) -> Self:
         bits = max(x_bits, y_bits)
         return cls._of(rounding.quotient(x, y, bits - x_bits + y_bits), bits)
+
+    def __lshift__(self, amount: int) -> Self:
+        """x·2^amount, for a public amount. It is local."""
+        with in_units("shift", self):
+            return self._with(self._scaled << as_integer(amount))
+
+    def __rshift__(self, amount: int) -> Self:
+        """x / 2^amount, for a public amount: one rounding."""
+        if (places := as_integer(amount)) < 0:
+            raise UsageError(f"a shift cannot be negative, but this one is {places}")
+        divisor = Public.of(1 << min(places, rounding.width(self._scaled) + 2))
+        with in_units("shift", self):
+            return self._with(rounding.by_public(self._scaled, divisor))
 
     def __pow__(self, exponent: Any) -> Self:
         """A public power: any multiple of 0.5. Each product on the way is rounded."""
@@ -194,12 +208,12 @@ class SecureFixed(Scaled):
 
     # Statistics. Each is rounded once, at the end.
 
-    def mean(self, axis: Any = None, *, keepdims: bool = False) -> Self:
+    def mean(self, axis: Axes = None, *, keepdims: bool = False) -> Self:
         """One division by a public number for each mean."""
         with in_units("mean", self):
             return self._with(moments.mean(self._scaled, axis, keepdims))
 
-    def var(self, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Self:
+    def var(self, axis: Axes = None, *, ddof: int = 0, keepdims: bool = False) -> Self:
         """A triple an element; for each variance one more, and a division by a public number."""
         with in_units("variance", self):
             spread, divisor = moments.variance(self._scaled, axis, ddof, keepdims)
@@ -207,7 +221,7 @@ class SecureFixed(Scaled):
             shifted = (spread + divisor * self._one // 2) >> self._fraction_bits
             return self._with(shifted // divisor)
 
-    def std(self, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Self:
+    def std(self, axis: Axes = None, *, ddof: int = 0, keepdims: bool = False) -> Self:
         """The cost of `var` and of `sqrt`."""
         with in_units("standard deviation", self):
             return self._with(rounding.root(*moments.variance(self._scaled, axis, ddof, keepdims)))
