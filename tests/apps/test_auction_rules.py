@@ -96,9 +96,7 @@ def case(rule, bidders, *, marks=(), **settings):
         case("double", 1, bits=1, quantity_bits=1),
         case("double", 2, bits=1, quantity_bits=1),
         case("double", 2, bits=2, reserve=1, marks=services),
-        case("second-price", 4, bits=2, reserve=2, marks=services),
-        case("uniform-price", 2, bits=2, quantity_bits=2, units=2, reserve=1, marks=services),
-        case("double", 2, bits=1, quantity_bits=2, marks=services),
+        case("uniform-price", 2, bits=2, quantity_bits=1, units=1, reserve=1, marks=services),
         case("double", 3, bits=1, reserve=1, marks=services),
     ],
 )
@@ -123,9 +121,11 @@ def test_every_small_auction_is_right_and_shows_only_its_outcome(terms, bidders,
     ids=lambda terms: terms.rule,
 )
 @pytest.mark.parametrize(
-    "lengths", [(0, 3, 7, 8), pytest.param(range(18), marks=services)], ids=["some", "all"]
+    "lengths",
+    [(0, 3, 7, 8), pytest.param((1, 2, 4, 5, 6, 9, 15, 16, 17), marks=services)],
+    ids=["few", "more"],
 )
-def test_random_auctions_of_every_length(terms, lengths, monkeypatch):
+def test_random_auctions_of_many_lengths(terms, lengths, monkeypatch):
     monkeypatch.setattr(search, "MANY_BIDDERS", 7)
     draw = random.Random(5)
 

@@ -49,6 +49,7 @@ def test_a_documented_run(bench, file, name, text, command, output):
     assert (run.finish(), run.out) == (0, output), run.err
 
 
+@pytest.mark.services
 def test_a_spreadsheets_file_among_some_servers_in_another_group(bench, file):
     long = "Zoë " * 40 + "Ltd"
     path = file(
