@@ -10,6 +10,9 @@ P = GROUP.order
 
 SMALL = {"preprocessing": "distilled", "security": 2, "paillier_bits": 1024}
 """Real triples, at a size that tests can afford."""
+PACKED = {"preprocessing": "packed"}
+SOURCES = {"distilled": SMALL, "packed": PACKED, "insecure": {"preprocessing": "insecure"}}
+"""The cheapest options for each source."""
 
 
 def result_of(deferred):

@@ -15,7 +15,7 @@ MAX_PARTIES = 9
 DEFAULT_SECURITY = 40
 
 CHOICES = {
-    "preprocessing": ("distilled", "insecure"),
+    "preprocessing": ("distilled", "packed", "insecure"),
     "group": ("ristretto255", "P-256", "secp256k1"),
     "paillier": ("subgroup", "main"),
     "checks": ("lazy", "eager"),
@@ -68,6 +68,18 @@ class Options:
                 raise self._refuse(name, "a positive number of seconds")
         if not isinstance(self.without, Sequence) or any(type(n) is not int for n in self.without):
             raise self._refuse("without", "a list of party numbers")
+        if self.preprocessing == "packed" and (obstacle := self.obstacle_to_packing()):
+            raise UsageError(f"--preprocessing packed {obstacle}")
+
+    def obstacle_to_packing(self) -> str | None:
+        """Why packed triples cannot be made under the other options, if they cannot."""
+        if self.paillier_bits < 2048:
+            return "needs --paillier-bits of 2048 or more, to fit three products in a ciphertext"
+        if self.paillier != "subgroup":
+            return "needs --paillier subgroup, the variant whose noise its range proof bounds"
+        if self.random_share != "rand":
+            return "needs --random-share rand; fpp is a step of distilled triples only"
+        return None
 
     def _refuse(self, name: str, wanted: str) -> UsageError:
         return UsageError(f"{flag(name)} must be {wanted}, not {getattr(self, name)!r}")
@@ -88,7 +100,7 @@ class Options:
         if self.preprocessing == "insecure":
             return ["with insecure preprocessing every party can see every secret"]
         found = []
-        if self.security < DEFAULT_SECURITY:
+        if self.security < DEFAULT_SECURITY and self.preprocessing == "distilled":
             risk = f"a cheater succeeds with probability 2^-{self.security} in each batch"
             found.append(f"--security is below {DEFAULT_SECURITY}: {risk}")
         if self.paillier_bits < 2048:

@@ -172,7 +172,7 @@ def test_a_closed_pipe_ends_the_run_quietly(bench):
         (["--local", 3, "--each", "1,2"], "each of 3 parties, not 2"),
         (["--local", 2, "--security", 57], "--security must be"),
         (["--local", 2, "--timeout", "nan"], "--timeout must be"),
-        (["--local", 2, "--preprocessing", "fast"], "distilled or insecure"),
+        (["--local", 2, "--preprocessing", "fast"], "distilled or packed or insecure"),
         (["--local", 3, "--without", 4], "parties are 1 to 3"),
         (["--local", 2, "--listen", 9000], "party of a roster"),
     ],

@@ -1,5 +1,6 @@
 """Every back end that this processor can run, against gmpy2."""
 
+import math
 import os
 import random
 import subprocess
@@ -176,3 +177,27 @@ def test_the_environment_can_force_the_portable_path(setting, expected):
     environment = {**os.environ, "SELFTRUST_PORTABLE": setting}
     output = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
     assert output.split() == [expected, expected, str(pow(2, 1000, 1009**2))]
+
+
+@pytest.mark.parametrize(("length", "width"), [(0, 3), (1, 1), (9, 130), (300, 130), (300, 67)])
+def test_a_product_and_a_sum_for_each_bit_of_the_selectors(path, length, width):
+    draw = random.Random(length + width).getrandbits
+    root = draw(200) | 1 << 199 | 1
+    numbers = [2**448 - 1 - draw(k % 449) for k in range(length)]
+    selectors = [draw(width) | 1 for _ in range(length)]
+    subsets = [
+        [number for number, bits in zip(numbers, selectors, strict=True) if bits >> bit & 1]
+        for bit in range(width)
+    ]
+    numbers, selectors = Naturals.from_ints(numbers, 448), Naturals.from_ints(selectors, width)
+    products = Modulus.square_of(root).vartime_bit_products(numbers, selectors)
+    assert products.to_ints() == [math.prod(subset) % root**2 for subset in subsets]
+    assert numbers.bit_sums(selectors).to_ints() == list(map(sum, subsets))
+
+
+def test_selectors_do_not_broadcast():
+    numbers, selector = Naturals.from_ints([2, 3]), Naturals.from_ints([1])
+    with pytest.raises(UsageError, match="as many selectors"):
+        numbers.bit_sums(selector)
+    with pytest.raises(UsageError, match="as many selectors"):
+        Modulus(7).vartime_bit_products(numbers, selector)

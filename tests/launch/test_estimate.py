@@ -11,7 +11,7 @@ from selftrust.launch.estimate.forecast import MODELS, Steps, forecast
 from selftrust.launch.estimate.rates import Rates, measure
 from selftrust.launch.estimate.rehearsal import rehearse
 from selftrust.options import CHOICES, Options
-from tests.parties import SMALL, result_of, run
+from tests.parties import SOURCES, result_of, run
 
 UNIT_RATES = Rates(*[1.0] * len(dataclasses.fields(Rates)))
 
@@ -38,10 +38,12 @@ async def mixed(rt):
     return rt.stats
 
 
-@pytest.mark.parametrize("source", MODELS)
-@pytest.mark.parametrize("n", [2, 3])
+@pytest.mark.parametrize(
+    ("n", "source"),
+    [(2, "distilled"), (3, "distilled"), pytest.param(3, "packed", marks=pytest.mark.services)],
+)
 def test_the_estimate_matches_a_real_run(n, source):
-    options = SMALL | {"preprocessing": source}
+    options = SOURCES[source]
     real = run(n, mixed, **options)[0]
     rehearsal = rehearsed(n, mixed, **options)
     online = rehearsal.stats[1].online

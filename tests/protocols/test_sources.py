@@ -2,15 +2,91 @@
 
 from collections import Counter
 
-from selftrust.protocols.triples import distilled
-from selftrust.protocols.triples.batching import Batching
+import pytest
+
+from selftrust import SecureInt, UsageError
+from selftrust.options import CHOICES, Options
+from selftrust.protocols.triples import distilled, packed
+from selftrust.protocols.triples.batching import Batching, even_parts
 from selftrust.protocols.triples.source import RealSource
 from selftrust.runtime.material import Needs
-from tests.parties import SMALL, P, agreed
+from selftrust.runtime.party import Party
+from tests.parties import PACKED, SOURCES, P, agreed
+
+every_source = pytest.mark.parametrize("source", SOURCES)
 
 
-def test_a_stream_hands_on_exactly_what_was_asked_and_keeps_nothing(monkeypatch):
-    monkeypatch.setattr(distilled, "batching", lambda peers: Batching(1, 1, largest=2))
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.services)
+
+
+def cut_into_batches_of(monkeypatch, largest):
+    for module in (distilled, packed):
+        monkeypatch.setattr(module, "batching", lambda peers: Batching(1, 1, largest))
+
+
+def test_the_suite_has_every_source():
+    assert set(SOURCES) == set(CHOICES["preprocessing"])
+
+
+@every_source
+@pytest.mark.parametrize(
+    ("n", "options"),
+    [
+        (2, {}),
+        slow(3, {"group": "P-256", "checks": "eager"}),
+        slow(3, {"group": "secp256k1", "without": [1]}),
+        slow(2, {"paillier_bits": 2051}),
+    ],
+    ids=str,
+)
+def test_a_program_gets_triples_bits_and_masks(source, n, options):
+    async def main(rt):
+        await rt.preprocess(triples=20)
+        x, y = SecureInt.input(rt, rt.players[:2], 3 + rt.players.index(rt.id), bits=4)
+        return await rt.open([x * y, x < y, y < x])
+
+    assert agreed(n, main, **SOURCES[source] | options) == [12, 1, 0]
+
+
+@pytest.mark.services
+@pytest.mark.parametrize(
+    ("n", "options"), [(9, {"group": "secp256k1"}), (2, {"paillier_bits": 4096})], ids=str
+)
+def test_packed_triples_at_the_largest_sizes(n, options):
+    async def main(rt):
+        x = rt.random_share(shape=3)
+        return await rt.open([x, x * x]), rt.group.order
+
+    (x, squares), order = agreed(n, main, **PACKED | options)
+    assert squares == [value**2 % order for value in x]
+
+
+@every_source
+def test_triples_are_right_and_uniform_across_batches(source, monkeypatch):
+    cut_into_batches_of(monkeypatch, 2)
+    take, taken = Party.take_triples, {}
+
+    def spy(party, count):
+        taken[party.me] = take(party, count)
+        return taken[party.me]
+
+    async def main(rt):
+        x = rt.random_share(shape=3)
+        await rt.open(x * x)
+        return rt.stats.preprocessing.triples
+
+    monkeypatch.setattr(Party, "take_triples", spy)
+    assert agreed(2, main, **SOURCES[source]) == 3
+    a, b, c = ((x.shares + y.shares).to_ints() for x, y in zip(*taken.values(), strict=True))
+    assert c == [x * y % P for x, y in zip(a, b, strict=True)]
+    assert len({*a, *b}) == 6
+    assert min(a + b) > 2**200
+
+
+@pytest.mark.parametrize("source", ["distilled", slow("packed")])
+def test_a_stream_hands_on_exactly_what_was_asked_and_keeps_nothing(source, monkeypatch):
+    cut_into_batches_of(monkeypatch, 2)
     replenish, seen = RealSource.replenish, {1: [], 2: []}
 
     async def stream_first(source, party, needs, *, foreseen):
@@ -21,15 +97,36 @@ def test_a_stream_hands_on_exactly_what_was_asked_and_keeps_nothing(monkeypatch)
             opened = [await party.opener.open_verified(party.share(part)) for part in columns]
             seen[party.me].append([values.to_ints() for values in opened])
 
-        await source.stream(party, Needs(3, 2, 2, Counter({8: 1})), sink)
+        await source.stream(party, Needs(2, 3, 2, Counter({8: 1})), sink)
         assert party.stock.shortfall(needs) == needs
         await replenish(source, party, needs, foreseen=foreseen)
 
     monkeypatch.setattr(RealSource, "replenish", stream_first)
-    agreed(2, lambda rt: rt.preprocess(triples=1), **SMALL)
+    agreed(2, lambda rt: rt.preprocess(triples=1), **SOURCES[source])
     assert seen[1] == seen[2]
     amounts = [[len(values) for values in batch[2:]] for batch in seen[1]]
-    assert amounts == [[1, 0, 0, 0], [2, 0, 0, 0], [0, 2, 0, 0], [0, 0, 2, 0], [0, 0, 0, 1]]
+    assert amounts == [[1, 0, 0, 0], [1, 1, 0, 0], [0, 2, 0, 0], [0, 0, 2, 0], [0, 0, 0, 1]]
     for a, b, c, bits, _, _ in seen[1]:
         assert c == [x * y % P for x, y in zip(a, b, strict=True)]
         assert set(bits) <= {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("total", "largest", "parts"),
+    [(0, 4, []), (4, 4, [4]), (5, 4, [2, 3]), (20_000, 4096, [4000] * 5)],
+)
+def test_an_amount_is_cut_evenly(total, largest, parts):
+    assert even_parts(total, largest) == parts
+
+
+@pytest.mark.parametrize(
+    ("options", "cure"),
+    [
+        ({"paillier_bits": 2047}, "--paillier-bits of 2048"),
+        ({"paillier": "main"}, "--paillier subgroup"),
+        ({"random_share": "fpp"}, "--random-share rand"),
+    ],
+)
+def test_options_that_packed_triples_cannot_honour_are_refused(options, cure):
+    with pytest.raises(UsageError, match=f"--preprocessing packed needs {cure}"):
+        Options(**PACKED | options)

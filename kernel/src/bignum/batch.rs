@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::backend::Backend;
 use super::fixed_base::{Powers, Table};
-use super::naturals::{Naturals, check_width, paired_len};
+use super::naturals::{Naturals, check_selectors, check_width, paired_len};
 use super::power::power;
 use super::ring::{Digits, Ring, Scratch};
 use super::{Error, Result, buckets, products};
@@ -33,6 +33,8 @@ pub trait Arithmetic: Send + Sync {
     /// The product of the powers, for vectors of one length.
     fn multi_power(&self, bases: &Naturals, exponents: &Naturals) -> Result<Naturals>;
     fn vartime_multi_power(&self, bases: &Naturals, exponents: &Naturals) -> Result<Naturals>;
+    /// A product for each bit of the selectors, for vectors of one length.
+    fn vartime_bit_products(&self, bases: &Naturals, selectors: &Naturals) -> Result<Naturals>;
 }
 
 /// Makes `len` numbers. `work` gets the position of a first one, and up to `LANES` rows to write.
@@ -116,5 +118,10 @@ impl<B: Backend> Arithmetic for Ring<B> {
 
     fn vartime_multi_power(&self, bases: &Naturals, exponents: &Naturals) -> Result<Naturals> {
         buckets::vartime_multi_power(self, bases, exponents)
+    }
+
+    fn vartime_bit_products(&self, bases: &Naturals, selectors: &Naturals) -> Result<Naturals> {
+        check_selectors(bases, selectors)?;
+        buckets::vartime_bit_products(self, bases, selectors)
     }
 }

@@ -9,7 +9,7 @@ use super::backend::{Backend, Limb};
 use super::naturals::Naturals;
 use super::products::{first_lane, join_windows, multi_power};
 use super::ring::{Element, Ring, Scratch};
-use super::secret::try_zeroed;
+use super::secret::{Buffer, try_zeroed};
 use super::words;
 
 /// Fewer terms do not pay for combining the buckets.
@@ -26,6 +26,63 @@ pub fn vartime_multi_power<B: Backend>(
     if bases.len() < MIN_TERMS {
         return multi_power(ring, bases, exponents);
     }
+    let loaded = load_rows(ring, bases)?;
+    let window = best_window(ring, exponents);
+    let count = exponents.bits().div_ceil(window);
+    let passes: Vec<_> = (0..count.div_ceil(B::LANES))
+        .into_par_iter()
+        .map_init(
+            || Buckets::new(ring, window),
+            |buckets, pass| {
+                buckets.fill(&loaded, exponents, pass * B::LANES);
+                buckets.combine()
+            },
+        )
+        .collect();
+    let partials: Vec<_> = (0..count)
+        .map(|position| ring.rearrange(&passes[position / B::LANES], |_| Some(position % B::LANES)))
+        .collect();
+    let partials = partials.iter().map(|partial| &partial[..]);
+    first_lane(
+        ring,
+        join_windows(ring, partials, window, &mut ring.scratch()),
+    )
+}
+
+/// For each bit position of the selectors, the product of the bases whose selector has that bit.
+///
+/// A base goes into one bucket for each window of its selector, so it takes part in a window's
+/// worth of products for the price of one.
+pub fn vartime_bit_products<B: Backend>(
+    ring: &Ring<B>,
+    bases: &Naturals,
+    selectors: &Naturals,
+) -> Result<Naturals> {
+    let loaded = load_rows(ring, bases)?;
+    let passes = |window: usize| selectors.bits().div_ceil(window * B::LANES);
+    let window = (1..=widest_window(ring))
+        .min_by_key(|&window| passes(window) * (bases.len() + (B::LANES.min(2) << window)))
+        .unwrap_or(1);
+    Naturals::build(selectors.bits(), ring.bits(), |out, stride| {
+        let tasks = out.par_chunks_mut(window * B::LANES * stride).enumerate();
+        tasks.for_each(|(pass, out)| {
+            let (mut buckets, mut scratch) = (Buckets::new(ring, window), ring.scratch());
+            buckets.fill(&loaded, selectors, pass * B::LANES);
+            for bit in (0..window).rev() {
+                let mut rows = vec![0; B::LANES * stride];
+                ring.store(&mut buckets.fold(bit), &mut rows, &mut scratch);
+                let places = out.chunks_exact_mut(stride).skip(bit).step_by(window);
+                for (place, row) in places.zip(rows.chunks_exact(stride)) {
+                    place.copy_from_slice(row);
+                }
+            }
+        });
+        Ok(())
+    })
+}
+
+/// The residues, each with its limbs side by side.
+fn load_rows<B: Backend>(ring: &Ring<B>, bases: &Naturals) -> Result<Buffer<u64>> {
     let len = ring.element_len();
     let mut loaded = try_zeroed(bases.len().next_multiple_of(B::LANES), len)?;
     loaded
@@ -40,24 +97,12 @@ pub fn vartime_multi_power<B: Backend>(
                 }
             },
         );
+    Ok(loaded)
+}
 
-    let window = best_window(ring, exponents);
-    let count = exponents.bits().div_ceil(window);
-    let passes: Vec<_> = (0..count.div_ceil(B::LANES))
-        .into_par_iter()
-        .map_init(
-            || Buckets::new(ring, window),
-            |buckets, pass| buckets.pass(&loaded, exponents, pass * B::LANES),
-        )
-        .collect();
-    let partials: Vec<_> = (0..count)
-        .map(|position| ring.rearrange(&passes[position / B::LANES], |_| Some(position % B::LANES)))
-        .collect();
-    let partials = partials.iter().map(|partial| &partial[..]);
-    first_lane(
-        ring,
-        join_windows(ring, partials, window, &mut ring.scratch()),
-    )
+fn widest_window<B: Backend>(ring: &Ring<B>) -> usize {
+    let fitting = (MAX_BUCKET_BYTES / size_of_val(ring.one())).ilog2() as usize;
+    fitting.min(16)
 }
 
 /// A pass costs a product for each exponent that reaches it, and up to two for each bucket.
@@ -70,8 +115,7 @@ fn best_window<B: Backend>(ring: &Ring<B>, exponents: &Naturals) -> usize {
         passes(total_bits.div_ceil(exponents.len())) * exponents.len()
             + passes(exponents.bits()) * per_pass
     };
-    let widest = (MAX_BUCKET_BYTES / size_of_val(ring.one())).ilog2() as usize;
-    (1..=widest.min(16))
+    (1..=widest_window(ring))
         .min_by_key(|&window| cost(window))
         .unwrap_or(1)
 }
@@ -114,8 +158,8 @@ impl<'a, B: Backend> Buckets<'a, B> {
         &mut self.rows[bucket * len..][..len]
     }
 
-    /// In lane l, the product of the bases to the powers in window `first + l`.
-    fn pass(&mut self, bases: &[u64], exponents: &Naturals, first: usize) -> Element<B> {
+    /// Lane l of bucket d becomes the product of the bases with digit d in window `first + l`.
+    fn fill(&mut self, bases: &[u64], exponents: &Naturals, first: usize) {
         let (ring, window) = (self.ring, self.window);
         let (mut contents, mut factor) = (ring.zero(), ring.zero());
         let mut occupied = Vec::with_capacity(B::LANES);
@@ -143,7 +187,40 @@ impl<'a, B: Backend> Buckets<'a, B> {
                 read_lane(self.row(bucket), &contents, bucket % B::LANES);
             }
         }
-        self.combine()
+    }
+
+    /// The buckets of one digit, with ones for the empty ones. False if all are empty.
+    fn read(&mut self, digit: usize, out: &mut [B::Limb]) -> bool {
+        let first = digit * B::LANES;
+        out.copy_from_slice(self.ring.one());
+        for lane in 0..B::LANES {
+            if self.filled[first + lane] {
+                write_lane(out, lane, self.row(first + lane));
+            }
+        }
+        self.filled[first..][..B::LANES].contains(&true)
+    }
+
+    /// The product of the buckets whose digit has `bit`, which is the highest still in use. Each
+    /// is merged into the bucket of its digit without that bit.
+    fn fold(&mut self, bit: usize) -> Element<B> {
+        let ring = self.ring;
+        let mut total = Element::<B>::new(ring.one().into());
+        let (mut upper, mut lower) = (ring.zero(), ring.zero());
+        for digit in 0..1 << bit {
+            if !self.read(digit + (1 << bit), &mut upper) {
+                continue;
+            }
+            ring.multiply(&mut total, &upper, &mut self.scratch);
+            if self.read(digit, &mut lower) {
+                ring.multiply(&mut upper, &lower, &mut self.scratch);
+            }
+            for lane in 0..B::LANES {
+                read_lane(self.row(digit * B::LANES + lane), &upper, lane);
+                self.filled[digit * B::LANES + lane] = true;
+            }
+        }
+        total
     }
 
     /// Π bucket(d)^d, as the product of the running products from the highest digit down.
@@ -152,14 +229,8 @@ impl<'a, B: Backend> Buckets<'a, B> {
         let mut running = Element::<B>::new(ring.one().into());
         let (mut total, mut factor) = (running.clone(), ring.zero());
         let highest = self.filled.iter().rposition(|&filled| filled).unwrap_or(0) / B::LANES;
-        for first in (1..=highest).rev().map(|digit| digit * B::LANES) {
-            if self.filled[first..][..B::LANES].contains(&true) {
-                factor.copy_from_slice(ring.one());
-                for lane in 0..B::LANES {
-                    if self.filled[first + lane] {
-                        write_lane(&mut factor, lane, self.row(first + lane));
-                    }
-                }
+        for digit in (1..=highest).rev() {
+            if self.read(digit, &mut factor) {
                 ring.multiply(&mut running, &factor, &mut self.scratch);
             }
             ring.multiply(&mut total, &running, &mut self.scratch);

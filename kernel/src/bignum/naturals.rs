@@ -28,6 +28,16 @@ pub fn paired_len(a: &Naturals, b: &Naturals) -> Result<usize> {
     }
 }
 
+/// Selectors never broadcast: each number has its own.
+pub fn check_selectors(numbers: &Naturals, selectors: &Naturals) -> Result<()> {
+    match (numbers.len(), selectors.len()) {
+        (a, b) if a == b => Ok(()),
+        (a, b) => Err(Error::Usage(format!(
+            "{a} numbers take as many selectors, not {b}"
+        ))),
+    }
+}
+
 pub fn check_width(bits: usize) -> Result<()> {
     if (1..=MAX_BITS).contains(&bits) {
         return Ok(());
@@ -125,6 +135,24 @@ impl Naturals {
 
     pub fn multiply(&self, other: &Self) -> Result<Self> {
         self.pairwise(other, self.bits + other.bits, words::add_product)
+    }
+
+    /// For each bit position of the selectors, the sum of the numbers whose selector has that bit.
+    /// The time depends on the selectors, and not on the numbers.
+    pub fn bit_sums(&self, selectors: &Self) -> Result<Self> {
+        check_selectors(self, selectors)?;
+        let growth = self.len().next_power_of_two().ilog2() as usize;
+        Self::build(selectors.bits, self.bits + growth, |out, stride| {
+            let sums = out.par_chunks_exact_mut(stride).enumerate();
+            sums.for_each(|(bit, sum)| {
+                for (row, selector) in self.rows().zip(selectors.rows()) {
+                    if words::bits(selector, bit, 1) == 1 {
+                        words::increase(sum, row);
+                    }
+                }
+            });
+            Ok(())
+        })
     }
 
     fn pairwise(

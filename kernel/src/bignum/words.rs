@@ -34,6 +34,16 @@ pub fn add(out: &mut [u64], a: &[u64], b: &[u64]) {
     }
 }
 
+/// `out += a`, which must fit.
+pub fn increase(out: &mut [u64], a: &[u64]) {
+    let mut carry = 0;
+    for (index, word) in out.iter_mut().enumerate() {
+        carry += u128::from(*word) + u128::from(at(a, index));
+        *word = carry as u64;
+        carry >>= 64;
+    }
+}
+
 /// `out = a − b`, which must not be negative.
 pub fn subtract(out: &mut [u64], a: &[u64], b: &[u64]) {
     let mut borrow = 0;

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from selftrust.launch.estimate.forecast import MODELS, Cost, Steps, forecast
+from selftrust.launch.estimate.forecast import Cost, Steps, forecast, possible_models
 from selftrust.launch.estimate.programs import rehearse_program
 from selftrust.launch.estimate.rates import measure
 from selftrust.launch.estimate.rehearsal import Line, Rehearsal
@@ -83,7 +83,7 @@ def _sources(rehearsal: Rehearsal, options: Options) -> Iterator[str]:
     row = "  {:<10}{:>8}{:>16}{:>9}{:>14}{:>14}".format
     yield f"Making the material on demand, at each party, at this machine's speed ({cores} cores):"
     yield row("source", "rounds", "bytes sent", "CPU", "a host each", "all on one")
-    for name, model in MODELS.items():
+    for name, model in possible_models(options).items():
         cost: Cost = forecast(model, steps, rehearsal.requests)
         shared = cost.seconds / min(threads, cores / parties)
         times = map(_time, (cost.seconds, cost.seconds / threads, shared))

@@ -30,7 +30,7 @@ def _option(name: str, text: str, metavar: str = "", *, hidden: bool = False) ->
 def share_options(*, hidden: bool = False) -> dict[str, _Decorator]:
     """By their fields, the options of computation on shares."""
     texts = {
-        "preprocessing": ("Where triples come from. insecure is only for tests.", ""),
+        "preprocessing": ("Where triples come from. packed is fastest; insecure is for tests.", ""),
         "group": ("The group of the commitments.", ""),
         "security": ("A cheater succeeds with probability 2^-BITS; 1 to 56.", "BITS"),
         "paillier": ("The variant of Paillier encryption.", ""),

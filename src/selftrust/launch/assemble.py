@@ -18,6 +18,7 @@ from selftrust.net import Mesh
 from selftrust.options import Options
 from selftrust.protocols.triples.distilled import DistilledSource
 from selftrust.protocols.triples.insecure import InsecureSource
+from selftrust.protocols.triples.packed import PackedSource
 from selftrust.runtime import Runtime
 from selftrust.runtime.handshake import PROGRAM, shake_hands
 from selftrust.runtime.loops import Engine, Host
@@ -30,6 +31,7 @@ Main = Callable[[Runtime], Awaitable[T]]
 
 _SOURCES: dict[str, Callable[[], Source]] = {
     "distilled": DistilledSource,
+    "packed": PackedSource,
     "insecure": InsecureSource,
 }
 

@@ -72,6 +72,10 @@ class Ciphertexts:
         """One ciphertext of the sum of all plaintexts."""
         return self._of(self._key, product(self._key._square, self._values))
 
+    def _vartime_bit_sums(self, selectors: Naturals) -> Ciphertexts:
+        """For each bit position of the selectors, the sum of the ciphertexts that have it set."""
+        return self._of(self._key, self._key._square.vartime_bit_products(self._values, selectors))
+
     def rerandomize(self, *, factor_bits: int | None = None) -> Ciphertexts:
         """Fresh ciphertexts of the same plaintexts, which hide how these were computed.
 

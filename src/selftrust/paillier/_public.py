@@ -171,11 +171,15 @@ class PublicKey:
             return self._square.power(randomizers, self._n)
         if not randomizers or randomizers.bits > _MAX_TABLE_BITS:
             return self._square.power(self._eta, randomizers)
+        return self._prepare_noise(randomizers.bits).power(randomizers)
+
+    def _prepare_noise(self, bits: int) -> FixedBase:
+        """In the subgroup variant, the table for randomizers of up to that width."""
+        assert self._eta is not None
         with self._table_lock:
-            if self._table is None or self._table.exponent_bits < randomizers.bits:
-                self._table = self._square.fixed_base(self._eta, randomizers.bits)
-            table = self._table
-        return table.power(randomizers)
+            if self._table is None or self._table.exponent_bits < bits:
+                self._table = self._square.fixed_base(self._eta, bits)
+            return self._table
 
     def _add_plain(self, values: Naturals, messages: Naturals) -> Ciphertexts:
         return Ciphertexts._of(self, self._square.multiply(values, messages * self._n + 1))

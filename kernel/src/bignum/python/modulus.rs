@@ -110,6 +110,18 @@ impl Modulus {
         Ok(pool::run(py, || self.arithmetic.power(&bases, &exponents))?.into())
     }
 
+    /// For each bit position of the selectors, the product of the bases that have it set.
+    fn vartime_bit_products(
+        &self,
+        py: Python<'_>,
+        bases: &Bound<'_, PyAny>,
+        selectors: &Bound<'_, PyAny>,
+    ) -> PyResult<PyNaturals> {
+        let (bases, selectors) = (operand(bases)?, operand(selectors)?);
+        let products = || self.arithmetic.vartime_bit_products(&bases, &selectors);
+        Ok(pool::run(py, products)?.into())
+    }
+
     /// Builds the table for powers of `base` with exponents up to the given width.
     fn fixed_base(
         &self,

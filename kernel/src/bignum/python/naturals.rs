@@ -156,6 +156,11 @@ impl PyNaturals {
         Ok(resized.into())
     }
 
+    /// For each bit position of the public selectors, the sum of the elements that have it set.
+    fn bit_sums(&self, py: Python<'_>, selectors: &Self) -> PyResult<Self> {
+        Ok(pool::run(py, || self.0.bit_sums(&selectors.0))?.into())
+    }
+
     /// The position of the first element outside `range(low, high)`, if any. For public data.
     fn vartime_first_outside(
         &self,

@@ -9,8 +9,9 @@ from selftrust.groups import get_group
 from selftrust.launch.estimate.rates import Rates
 from selftrust.launch.estimate.rehearsal import Request
 from selftrust.options import Options
-from selftrust.protocols.triples import distilled
-from selftrust.protocols.triples.batching import Batching
+from selftrust.paillier._parameters import FLOODING_MARGIN
+from selftrust.protocols.triples import distilled, packed, packing, range_proof
+from selftrust.protocols.triples.batching import Batching, even_parts
 from selftrust.protocols.triples.draws import SEED_BITS
 from selftrust.protocols.triples.plan import plan_batch
 from selftrust.runtime.material import Needs
@@ -41,7 +42,8 @@ class Steps:
     def __init__(self, options: Options, peers: int, rates: Rates) -> None:
         group = get_group(options.group)
         self.options, self.peers, self.rates = options, peers, rates
-        self.ciphertext = self.sent(options.paillier_bits // 4)
+        self.ciphertext_size = options.paillier_bits // 4
+        self.ciphertext = self.sent(self.ciphertext_size)
         self.scalar = self.sent(group.scalar_size)
         self.round = self.sent(70) + Cost(rounds=1)
         self.keys = Cost(rates.key + peers * rates.table) + self.sent(
@@ -76,14 +78,35 @@ def _distilled_batch(steps: Steps, count: int) -> Cost:
     )
 
 
+def _packed_batch(steps: Steps, count: int) -> Cost:
+    rates = steps.rates
+    # Flooding takes time in proportion to its bits, and was timed at those of a distilled reply.
+    a_bit = rates.flood / (packing.HONEST_BITS[-1] + packing.SHARE_BITS + FLOODING_MARGIN)
+    wider_flood = Cost(steps.peers * (a_bit * packing.MASK_BITS[-1] - rates.flood))
+    # A product in a fixed-base power stands for 6 bits, and one in the proof's check for 8 rows.
+    subsets = Cost(steps.peers * a_bit * 6 * range_proof.ROWS / 8)
+    row = Cost(rates.encrypt + steps.peers * a_bit * packing.PROVED_BITS[-1])
+    proof = row * range_proof.ROWS + steps.sent(range_proof.proof_size(steps.ciphertext_size))
+    triple = (
+        steps.product
+        + wider_flood
+        + subsets
+        + steps.commitment * packed.COMMITMENTS
+        + steps.scalar
+        + Cost(rates.check * 2)
+    )
+    # Two coins, the proof of the commitments and two checks take 14 scalars' worth in all.
+    return steps.keys + steps.round * 13 + steps.scalar * 14 + proof + triple * count
+
+
 def _other_material(steps: Steps, needs: Needs) -> Cost:
     """Random bits beyond their triples, and masks."""
     cost = Cost()
-    if needs.bits:
-        cost += steps.round * 3 + (steps.opening * 2 + Cost(steps.rates.power)) * needs.bits
-    if needs.randoms:
-        cost += steps.round + steps.commitment * needs.randoms
-    for count in needs.masks.values():
+    for count in even_parts(needs.bits):
+        cost += steps.round * 3 + (steps.opening * 2 + Cost(steps.rates.power)) * count
+    for count in even_parts(needs.randoms):
+        cost += steps.round + steps.commitment * count
+    for count in (count for total in needs.masks.values() for count in even_parts(total)):
         proofs = (steps.commitment + steps.scalar * 3) * (slack.ROWS * -(-count // slack.BLOCK))
         cost += steps.round + steps.commitment * count + proofs
     return cost
@@ -95,8 +118,17 @@ class Model:
     batch: Callable[[Steps, int], Cost]
 
 
-MODELS = {"distilled": Model(distilled.batching, _distilled_batch)}
+MODELS = {
+    "distilled": Model(distilled.batching, _distilled_batch),
+    "packed": Model(packed.batching, _packed_batch),
+}
 """By the name of the source."""
+
+
+def possible_models(options: Options) -> dict[str, Model]:
+    """Of the sources that work under the other options."""
+    barred = "packed" if options.obstacle_to_packing() else None
+    return {name: model for name, model in MODELS.items() if name != barred}
 
 
 def forecast(model: Model, steps: Steps, requests: Sequence[Request]) -> Cost:
@@ -110,6 +142,8 @@ def forecast(model: Model, steps: Steps, requests: Sequence[Request]) -> Cost:
             sizes = batching.split(-surplus, request.foreseen)
             for count, batches in Counter(sizes).items():
                 cost += model.batch(steps, count) * batches
+            if len(sizes) > 1:
+                cost += steps.round  # Before the batches go their own ways.
             surplus += sum(sizes)
         stocks[request.runtime] = batching, surplus
         cost += _other_material(steps, request.short)

@@ -16,11 +16,13 @@ from selftrust.groups import Scalars
 from selftrust.paillier import Ciphertexts, Naturals, PublicKey
 from selftrust.protocols.triples.contribute import contribute
 from selftrust.protocols.triples.draws import SEED_BITS, Draws
-from selftrust.protocols.triples.keys import BatchKeys
+from selftrust.protocols.triples.keys import BatchKeys, decode_from_peers
 from selftrust.protocols.triples.meter import Meter
 from selftrust.runtime.committed import Committed
 from selftrust.runtime.material import Triple
 from selftrust.runtime.party import Party
+
+FAILED_TEST = "a triple failed its test, so some party cheated in making it"
 
 # The relative costs of the steps of one call, for the progress display.
 _ENCRYPT, _REPLY, _DECRYPT = 1.0, 7.0, 3.0
@@ -51,7 +53,9 @@ async def generate(party: Party, keys: BatchKeys, count: int, meter: Meter) -> C
     a_and_b = await party.compute(lambda: [draws.opening("a"), draws.opening("b")])
     committed = await contribute(party, scheme.concatenate(a_and_b))
     alpha = await meter.chunks(count, _ENCRYPT, lambda k: _encrypt(keys, draws[k]).to_bytes())
-    alphas = await _decode(party, await rounds.announce("alpha", b"".join(alpha)), keys.public)
+    alphas = await decode_from_peers(
+        party, await rounds.announce("alpha", b"".join(alpha)), keys.public
+    )
 
     # 2. Multiply each peer's a_i by b_j under that peer's key, and mask the product.
     def reply_to(peer: int, k: slice) -> bytes:
@@ -61,7 +65,7 @@ async def generate(party: Party, keys: BatchKeys, count: int, meter: Meter) -> C
     for peer in party.peers:
         replies[peer] = b"".join(await meter.chunks(count, _REPLY, partial(reply_to, peer)))
     my_key = dict.fromkeys(party.peers, keys.mine.public_key)
-    gammas = await _decode(party, await rounds.whisper("gamma", replies), my_key)
+    gammas = await decode_from_peers(party, await rounds.whisper("gamma", replies), my_key)
 
     # 3. Add up the cross terms, take off one's own masks, and commit to the result.
     def product_share(k: slice) -> Scalars:
@@ -91,16 +95,6 @@ def _product_share(
     return draws.scalars("a") * draws.scalars("b") + cross_terms - masks
 
 
-async def _decode(
-    party: Party, received: Mapping[int, bytes], keys: Mapping[int, PublicKey]
-) -> dict[int, Ciphertexts]:
-    ciphertexts = {}
-    for peer in party.peers:
-        with party.rounds.blaming(peer):
-            ciphertexts[peer] = await party.compute(partial(keys[peer].decode, received[peer]))
-    return ciphertexts
-
-
 async def sacrifice(party: Party, triples: Triple[Committed]) -> Triple[Committed]:
     """The test of TripleTest: the first half of the triples, checked by using up the second."""
     half = len(triples.a) // 2
@@ -109,15 +103,19 @@ async def sacrifice(party: Party, triples: Triple[Committed]) -> Triple[Committe
     x, y, z = party.share_triple(triples.map(lambda column: column[half:]))
 
     # The challenge comes after every commitment, or errors could be made to cancel.
-    r = _challenge(party, await flip_coin(party.rounds))
+    r = await flip_challenge(party)
     d, e = await party.opener.open_masked(a - x * r, b - y * r)
     errors = await party.opener.open_verified(c - (a * e + b * d - d * e + z * (r * r)))
     if errors.vartime_count_zeros() != half:
-        raise CheatingDetected("a triple failed its test, so some party cheated in making it")
+        raise CheatingDetected(FAILED_TEST)
     return kept
 
 
+async def flip_challenge(party: Party) -> int:
+    """A uniform scalar other than zero, from a joint coin."""
+    return _challenge(party, await flip_coin(party.rounds))
+
+
 def _challenge(party: Party, coin: bytes) -> int:
-    """A uniform scalar other than zero."""
     wide = int.from_bytes(hashlib.shake_256(coin).digest(party.group.uniform_size))
     return 1 + wide % (party.group.order - 1)

@@ -3,8 +3,9 @@
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
-from selftrust.paillier import PrivateKey, PublicKey
+from selftrust.paillier import Ciphertexts, PrivateKey, PublicKey
 from selftrust.paillier._keygen import draw_key
 from selftrust.runtime.party import Party
 
@@ -35,3 +36,14 @@ async def fresh_keys(party: Party) -> AsyncIterator[BatchKeys]:
         yield BatchKeys(mine, public)
     finally:
         mine.erase()
+
+
+async def decode_from_peers(
+    party: Party, received: Mapping[int, bytes], keys: Mapping[int, PublicKey]
+) -> dict[int, Ciphertexts]:
+    """Each peer's ciphertexts, under the key given for that peer."""
+    ciphertexts = {}
+    for peer in party.peers:
+        with party.rounds.blaming(peer):
+            ciphertexts[peer] = await party.compute(partial(keys[peer].decode, received[peer]))
+    return ciphertexts

@@ -31,9 +31,12 @@ class Meter:
         for start in range(0, count, _CHUNK):
             stop = min(count, start + _CHUNK)
             results.append(await self._party.compute(partial(work, slice(start, stop))))
-            self._spent += (stop - start) * cost
-            self._party.progress(self._task, min(self._spent / self._cost, 0.99))
+            self.spend((stop - start) * cost)
         return results
+
+    def spend(self, cost: float) -> None:
+        self._spent += cost
+        self._party.progress(self._task, min(self._spent / self._cost, 0.99))
 
     def finish(self) -> None:
         self._party.progress(self._task, 1.0)
