@@ -2,8 +2,11 @@
 
 import pytest
 
+from selftrust.options import CHOICES
+from selftrust.protocols.integers.masking import widest_with_slack
 from selftrust.runtime.opener import Opener
 from tests.injections.arena import casts, one_cast
+from tests.injections.test_masks import with_mask_contribution
 from tests.injections.test_online import lie_in_opening
 from tests.parties import P
 from tests.protocols.integers.ranges import secret
@@ -56,26 +59,38 @@ def test_25_control_without_the_barrier_the_other_factor_shows(arena, use):
     ],
 )
 def test_25_an_error_just_before_any_later_masked_opening(arena, use, high):
-    """The operations open several values in turn. A lie in between must stop the next of them."""
-    main, masked, honest = program(USES[use], high), [], Opener.open_statistically_masked
+    """The operations open several values. None that could depend on a lie may be sent."""
+    main, received, formed, sent = program(USES[use], high), [], {}, []
+    open_masked, open_any = Opener.open_statistically_masked, Opener._open
 
-    async def counted(opener, sharing):
-        opened = await honest(opener, sharing)
+    def watched_masked(opener, sharing):
         if opener._rounds.me == 1:
-            masked.append(len(arena.sent(1, "opening")) - 1)
+            formed[sharing] = len(received)
+        return open_masked(opener, sharing)
+
+    async def watched(opener, sharing):
+        if sharing in formed:
+            sent.append(formed[sharing])
+        opened = await open_any(opener, sharing)
+        if opener._rounds.me == 1:
+            received.append(opened)
         return opened
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Opener, "open_statistically_masked", counted)
-        arena.run(main).results()
-    assert len(masked) > 1
+    def run(lie_at=None):
+        """For each masked value that party 1 sends, the openings it had seen when it formed it."""
+        del received[:], sent[:]
+        arena.without(Opener, "_open", watched)
+        if lie_at is not None:
+            lie_in_opening(arena, [2**200], nth=lie_at)
+        arena.run(main)
+        return list(sent)
 
-    honest_open = Opener._open
-    for position in masked:
-        arena.without(Opener, "_open", honest_open)
-        lie_in_opening(arena, [2**200], nth=position - 1)
-        arena.run(main).assert_caught(named=True)
-        assert len(arena.sent(1, "opening")) == position
+    arena.without(Opener, "open_statistically_masked", watched_masked)
+    counts = run()
+    assert len(counts) > 1
+    for count in counts:
+        assert all(seen < count for seen in run(lie_at=count - 1))
+        arena.assert_caught(named=True)
 
 
 @casts((2, []))
@@ -89,3 +104,17 @@ def test_a_secret_zero_divisor_changes_nothing_that_can_be_seen(arena):
         return [(sent.label, *map(len, sent.messages.values())) for sent in arena.traffic]
 
     assert traffic(0) == traffic(3) == traffic(-4)
+
+
+@pytest.mark.services
+@casts((9, []))
+@pytest.mark.parametrize("group", CHOICES["group"])
+def test_the_longest_bounded_mask_of_nine_parties_does_not_wrap(arena, group):
+    """With the real protocol for masks, whose offset is far larger than the dealer's masks."""
+
+    async def main(rt):
+        top = 2 ** widest_with_slack(rt.group) - 1
+        return await rt.open(secret(rt, [0, top]) >> 1) == [0, top >> 1]
+
+    with_mask_contribution(arena, None)
+    assert arena.run(main, group=group).results() == [True] * 9

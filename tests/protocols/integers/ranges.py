@@ -5,9 +5,11 @@ from unittest import mock
 
 from selftrust import SecureInt
 from selftrust.protocols.integers.bounds import Bounds
-from selftrust.runtime import Share
+from selftrust.runtime.public import Public
+from selftrust.runtime.shapes import nest
 from selftrust.runtime.tensor import Tensor
 from tests.parties import agreed
+from tests.protocols.integers.model import Model
 
 
 def secret(rt, values, low=None, high=None):
@@ -24,33 +26,41 @@ def edges(bits, signed=False):
 
 
 def check(function, *ranges, reference=None, cases=None, **options):
-    """For every combination of the values, it gives what Python does. Returns the bounds.
-
-    Every integer on the way is opened too, and must be within its bounds: masks are sized by them.
-    """
+    """For every combination of the values, two parties get what Python does. Returns the bounds."""
     cases = cases or list(itertools.product(*ranges))
 
     async def main(rt):
-        operands, made, make = [secret(rt, c) for c in zip(*cases, strict=True)], [], SecureInt._of
+        results = _listed(function(*[secret(rt, column) for column in zip(*cases, strict=True)]))
+        return await rt.gather(*map(rt.open, results)), [x.bounds for x in results]
 
-        def noted(tensor, interval):
-            made.append(make(tensor, interval))
-            return made[-1]
+    return _compare(*agreed(2, main, **options), cases, reference or function)
 
-        with mock.patch.object(SecureInt, "_of", staticmethod(noted)):
-            result = function(*operands)
-        results = result if isinstance(result, tuple | list) else [result]
-        everything = Share(Tensor.end_to_end(rt._scheduler, [x._tensor for x in operands + made]))
-        values, *columns = await rt.gather(*map(rt.open, [everything, *results]))
-        values = iter(values)
-        for x in operands + made:
-            low, high = x.bounds
-            for value in itertools.islice(values, x.size):
-                assert (value - low) % rt.group.order <= high - low, x
-        return columns, [x.bounds for x in results]
 
-    columns, bounds = agreed(2, main, **options)
+def check_model(function, *ranges, reference=None, cases=None, rounding="mixed", **options):
+    """The same in the clear. Every integer on the way must be within its bounds, too."""
+    cases = cases or list(itertools.product(*ranges))
+    model, make = Model(rounding, **options), SecureInt._of
+
+    def checked(tensor, interval):
+        above = (tensor.node.value.shares - interval.low).to_ints()
+        assert max(above, default=0) <= interval.high - interval.low, interval
+        return make(tensor, interval)
+
+    operands = [
+        make(Tensor.constant(model, Public.of(column)), Bounds(min(column), max(column)))
+        for column in zip(*cases, strict=True)
+    ]
+    with mock.patch.object(SecureInt, "_of", staticmethod(checked)):
+        results = _listed(function(*operands))
+    columns = [nest(x._decode(x._tensor.node.value.shares.to_ints()), x.shape) for x in results]
+    return _compare(columns, [x.bounds for x in results], cases, reference or function)
+
+
+def _listed(result):
+    return list(result) if isinstance(result, tuple | list) else [result]
+
+
+def _compare(columns, bounds, cases, reference):
     for case, row in zip(cases, zip(*columns, strict=True), strict=True):
-        expected = (reference or function)(*case)
-        assert list(row) == (list(expected) if len(row) > 1 else [expected]), case
+        assert list(row) == _listed(reference(*case)), case
     return bounds if len(bounds) > 1 else bounds[0]

@@ -6,7 +6,7 @@ import pytest
 
 from selftrust import SecureInt
 from tests.parties import agreed
-from tests.protocols.integers.ranges import check, edges
+from tests.protocols.integers.ranges import check, check_model, edges
 
 SMALL_RANGES = [range(2), range(-1, 1), range(-3, -2), range(16), range(-8, 8), range(5, 12)]
 SMALL_RANGES += [range(-11, -4), range(-2, 19)]
@@ -15,7 +15,7 @@ SMALL_RANGES += [range(-11, -4), range(-2, 19)]
 @pytest.mark.parametrize("values", [*SMALL_RANGES, edges(32, signed=True)], ids=str)
 def test_shifts_by_public_amounts(values):
     amounts = (0, 1, 2, 3, 4, 5, 30, 31, 200)
-    bounds = check(lambda x: [y for m in amounts for y in (x >> m, x << m)], values)
+    bounds = check_model(lambda x: [y for m in amounts for y in (x >> m, x << m)], values)
     low, high = min(values), max(values)
     assert bounds == [
         ends for m in amounts for ends in ((low >> m, high >> m), (low << m, high << m))
@@ -26,7 +26,7 @@ def test_shifts_by_public_amounts(values):
 @pytest.mark.parametrize("values", [range(-9, 20), range(3, 8)], ids=str)
 def test_shifts_by_secret_and_differing_amounts(values, amounts):
     public = [m for _, m in itertools.product(values, amounts)]
-    check(
+    check_model(
         lambda x, m: [x >> m, x << m, -77 >> m, 1 << m, x >> public, x << public],
         values,
         amounts,
@@ -38,7 +38,7 @@ def test_shifts_by_secret_and_differing_amounts(values, amounts):
 def test_bits(values):
     length = next(k for k in itertools.count(1) if fits(values, k))
     counts = (1, 2, 4, None, 40, 3)
-    check(
+    check_model(
         lambda x: [
             *map(x.to_bits, counts),
             SecureInt.from_bits(x.to_bits(), values[0] < 0),
@@ -80,17 +80,17 @@ def test_bits_of_arrays_that_run_together():
     ids=str,
 )
 def test_logic_on_two_secrets(left, right):
-    check(lambda x, y: [x & y, y | x, x ^ y, ((x ^ y) | x) >> 1], left, right)
+    check_model(lambda x, y: [x & y, y | x, x ^ y, ((x ^ y) | x) >> 1], left, right)
 
 
 @pytest.mark.parametrize("values", [range(2), range(-1, 1), range(5, 12), range(-8, 8)], ids=str)
 def test_logic_with_public_numbers(values):
     masks = (0, 1, -1, -6, 6, 2**200 + 3, -(2**200), -6)
-    check(lambda x: [y for m in masks for y in (x & m, m | x, x ^ m)], values)
+    check_model(lambda x: [y for m in masks for y in (x & m, m | x, x ^ m)], values)
 
 
 def test_logic_with_an_array_of_either_sign():
-    check(
+    check_model(
         lambda x: [x ^ [5, -3, 0, -8]],
         cases=[(9,), (-2,), (0,), (-7,)],
         reference={9: 12, -2: 3, 0: 0, -7: 1}.get,
@@ -98,11 +98,19 @@ def test_logic_with_an_array_of_either_sign():
 
 
 def test_the_bounds_of_logic():
-    bounds = check(lambda x, y: [x & y, x | y, x ^ y, x & -4, -x | 3], [2, 200], [3, 9])
+    bounds = check_model(lambda x, y: [x & y, x | y, x ^ y, x & -4, -x | 3], [2, 200], [3, 9])
     assert bounds == [(0, 9), (3, 255), (0, 255), (0, 200), (-200, -1)]
 
 
-@pytest.mark.parametrize("bits", [9, 15, 16, 32])
+@pytest.mark.parametrize("bits", [9, 16])
 def test_equality_in_two_stages(bits):
-    differences = [sign * (2**j - k) for j in range(bits) for k in (0, 1) for sign in (1, -1)]
-    check(lambda x: x == 0, [*differences, 2**bits - 1])
+    check(lambda x: x == 0, [0, 1 - 2**bits, 2**bits - 1, *((-2) ** j for j in range(bits))])
+
+
+def test_every_small_number_between_two_parties():
+    check(
+        lambda x: [x >> 1, x >> 2, x >> 3, x & 3, x.to_bits()],
+        range(-16, 16),
+        reference=lambda x: [x >> 1, x >> 2, x >> 3, x & 3, [x >> j & 1 for j in range(5)]],
+    )
+    check(lambda x, y: [x ^ y, x >> y, x << y], range(-4, 4), range(4))

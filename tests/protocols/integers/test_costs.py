@@ -67,7 +67,7 @@ def test_docstrings_agree_with_the_table(method, expression):
 
 
 @pytest.mark.services
-@pytest.mark.parametrize("expression", ["x // 10", "x // y", "x.isqrt()", "x ^ y", "x >> n"])
+@pytest.mark.parametrize("expression", ["x // 10", "x.to_bits(4)"])
 def test_a_thousand_take_the_rounds_of_one(expression):
     triples, rounds = documented(expression, 8)
     assert cost(expression, 8, count=1000) == (1000 * triples, rounds)
@@ -82,3 +82,9 @@ def test_bits_are_paid_for_once():
 
 def test_a_chain_of_logic_splits_only_its_inputs():
     assert cost("((x ^ y) | x) & y", 8)[0] == 2 * documented("x.to_bits()", 8)[0] + 3 * 8
+
+
+@pytest.mark.parametrize("expression", ["x // y", "x.isqrt()", "x ^ y", "x >> n"])
+def test_an_array_takes_the_rounds_of_one(expression):
+    triples, rounds = documented(expression, 8)
+    assert cost(expression, 8, count=3) == (3 * triples, rounds)

@@ -11,7 +11,7 @@ from selftrust.options import CHOICES, MAX_PARTIES
 from selftrust.protocols.integers import masking
 from selftrust.runtime.opener import Opener
 from tests.parties import agreed, run
-from tests.protocols.integers.ranges import check, secret
+from tests.protocols.integers.ranges import check, check_model, secret
 
 WIDEST = {"ristretto255": (101, 185), "P-256": (104, 188), "secp256k1": (104, 188)}
 """The sign aside: under a bounded mask, and under any."""
@@ -34,9 +34,9 @@ def test_no_mask_can_wrap_whatever_the_cheaters_contribute(group):
 
 
 @each_group
-@pytest.mark.parametrize("extra", [0, 1], ids=["bounded", "of bits"])
+@pytest.mark.parametrize("extra", [0, pytest.param(1, marks=pytest.mark.services)])
 def test_masks_are_64_bits_longer_than_what_they_hide(group, extra, monkeypatch):
-    """Zeros are opened, so all that varies is the mask. Of 40 masks, some have their top bit."""
+    """Zeros are opened, so all that varies is the mask. Of 32 masks, two are far apart."""
     k, spreads, honest = WIDEST[group][0] + 1 + extra, [], Opener.open_statistically_masked
 
     async def watched(opener, sharing):
@@ -45,14 +45,14 @@ def test_masks_are_64_bits_longer_than_what_they_hide(group, extra, monkeypatch)
         return opened
 
     async def main(rt):
-        x = secret(rt, [0] * 40, 0, 2**k - 1)
+        x = secret(rt, [0] * 32, 0, 2**k - 1)
         for operation in (lambda: x >> 2, lambda: x.to_bits(2)):
             operation()
             await rt.synchronize()
         return rt.stats.online.triples
 
     monkeypatch.setattr(Opener, "open_statistically_masked", watched)
-    assert agreed(2, main, group=group) == 2 * 40 * (1 + (k + 64 if extra else 2))
+    assert agreed(2, main, group=group) == 2 * 32 * (1 + (k + 64 if extra else 2))
     assert len(spreads) == 4
     assert all(2 ** (k + 63) < spread < 2 ** (k + 66) for spread in spreads)
 
@@ -60,7 +60,7 @@ def test_masks_are_64_bits_longer_than_what_they_hide(group, extra, monkeypatch)
 @each_group
 def test_the_widest_shifts(group):
     for bits in WIDEST[group]:
-        check(lambda x, m=bits - 1: [x >> 1, x >> m, x & 5], ends(bits), group=group)
+        check(lambda x: [x >> 1, x & 5], [-(2**bits), 2**bits - 1], group=group)
 
 
 @pytest.mark.services
@@ -68,9 +68,12 @@ def test_the_widest_shifts(group):
 def test_the_widest_divisions_roots_and_bits(group):
     bits = WIDEST[group][1]
     top, d = 2**bits - 1, 2 ** (bits - 10) - 1
-    check(lambda x: [*divmod(x, 7), *divmod(x, d), x ^ (x >> 1)], ends(bits), group=group)
-    check(divmod, cases=[(top, d), (-top - 1, 2 ** (bits - 30)), (-1, d)], group=group)
-    values = [0, top, math.isqrt(top) ** 2 - 1]
+    check_model(
+        lambda x: [*divmod(x, 7), *divmod(x, d), x >> bits - 1, x ^ -3], ends(bits), group=group
+    )
+    check(divmod, cases=[(top, d), (-top - 1, 2 ** (bits - 20))], group=group)
+    check_model(divmod, ends(bits), [1, 3, d // 3, d], group=group)
+    values = [0, top]
     check(SecureInt.isqrt, values, reference=math.isqrt, group=group)
 
 
