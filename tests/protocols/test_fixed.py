@@ -198,11 +198,20 @@ def test_a_product_too_wide_to_round_at_once():
 
 
 @pytest.mark.services
-@pytest.mark.parametrize("divisor", [-3, 0, Fraction(1, 2**32)], ids=str)
-def test_a_quotient_too_wide_to_take_at_once(divisor):
+@pytest.mark.parametrize(("divisor", "bits"), [(0, 36), (Fraction(7, 2**32), 36), (-3, 160)])
+def test_a_quotient_too_wide_to_take_at_once(divisor, bits):
     value = -(2**125) + Fraction(12345, 2**32)
-    quotient = opened(lambda rt: fixed(rt, value, 160, 32) / fixed(rt, divisor, 36, 32))
+    quotient = opened(lambda rt: fixed(rt, value, 183, 32) / fixed(rt, divisor, bits, 32))
     assert quotient == (near(value / divisor, 32) if divisor else 0)
+
+
+@pytest.mark.services
+def test_a_root_too_wide_to_take_at_once():
+    values = [Fraction(1, 2**33), 9, 2**137 - Fraction(1, 2**33)]
+    roots = opened(lambda rt: fixed(rt, values, 170, 33, signed=False).sqrt())
+    half = Fraction(1, 2**34)
+    for value, root in zip(values, roots, strict=True):
+        assert max(root - half, 0) ** 2 <= value < (root + half) ** 2
 
 
 @pytest.mark.services

@@ -10,7 +10,7 @@ from typing import Any
 
 from selftrust.protocols.integers import SecureInt, bounds
 from selftrust.protocols.integers.masking import widest, widest_with_slack
-from selftrust.protocols.integers.operands import bounds_of
+from selftrust.protocols.integers.operands import bounds_of, constant
 from selftrust.runtime.public import Public
 
 Operand = SecureInt | Public
@@ -71,14 +71,38 @@ def quotient(x: Operand, y: SecureInt, shift: int) -> SecureInt:
     finer = shift + 1  # One more bit tells which way to round.
     if isinstance(x, Public):
         return _halved(Public([value << finer for value in x.values], x.shape) // y)
-    if width(x) + finer > _room(y) >= width(y) + finer:
-        whole, rest = divmod(x, y)
-        # The remainder is smaller than y, and has its sign.
-        return (whole << shift) + _halved(((rest << finer) // y)._within(0, (1 << finer) - 1))
-    return _halved((x << finer) // y)
+    if width(x) + finer <= _room(y):
+        return _halved((x << finer) // y)
+    # Long division, whose digits are as wide as a remainder leaves room for.
+    first = max(0, _room(y) - width(x))
+    whole, rest = divmod(x << first, y)
+    left, below = finer - first, constant(y, Public.of(0), ())
+    whole <<= left - 1
+    while left:
+        step = min(left, max(_room(y) - width(y), 1))
+        digit, rest = divmod(rest << step, y)
+        # A remainder is smaller than y, and has its sign.
+        below, left = (below << step) + digit._within(0, (1 << step) - 1), left - step
+    return whole + _halved(below)
 
 
-def root(x: SecureInt, divisor: int = 1) -> SecureInt:
+def root(x: SecureInt, shift: int) -> SecureInt:
+    """√(x·2^shift), for x ≥ 0."""
+    shift += 2  # One more bit of the root tells which way to round.
+    later = min(shift // 2, max(0, (width(x) + shift - _room(x) + 1) // 2))
+    x <<= shift - 2 * later
+    twice = x.isqrt()
+    if later:
+        # The bits that did not fit follow one by one, from what the root so far leaves of x.
+        rest = (x - twice * twice)._within(0, 2 * twice.bounds.high)
+        for _ in range(later):
+            bit = rest > twice
+            rest, twice = 4 * rest - bit * (4 * twice + 1), 2 * twice + bit
+            rest = rest._within(0, 2 * twice.bounds.high)
+    return _halved(twice)
+
+
+def root_of_ratio(x: SecureInt, divisor: int) -> SecureInt:
     """√(x / divisor), for x ≥ 0."""
     return _halved((4 * x // divisor).isqrt())
 

@@ -204,7 +204,7 @@ class SecureFixed(Scaled):
     def sqrt(self) -> Self:
         """The square root, or 0 of a negative number. It costs one `SecureInt.isqrt`."""
         with in_units("square root", self):
-            return self._with(rounding.root(self._scaled.clip(0) * self._one))
+            return self._with(rounding.root(self._scaled.clip(0), self._fraction_bits))
 
     # Statistics. Each is rounded once, at the end.
 
@@ -224,7 +224,8 @@ class SecureFixed(Scaled):
     def std(self, axis: Axes = None, *, ddof: int = 0, keepdims: bool = False) -> Self:
         """The cost of `var` and of `sqrt`."""
         with in_units("standard deviation", self):
-            return self._with(rounding.root(*moments.variance(self._scaled, axis, ddof, keepdims)))
+            ratio = moments.variance(self._scaled, axis, ddof, keepdims)
+            return self._with(rounding.root_of_ratio(*ratio))
 
     # To integers. `math.floor`, `math.ceil`, `math.trunc` and `round` call these.
 
