@@ -42,9 +42,10 @@ def open_test(arena, number):
 
 def altered_key(change):
     def alter(data):
-        n, eta = int.from_bytes(data[4:132], "little"), int.from_bytes(data[132:], "little")
+        size = (len(data) - 4) // 3
+        n, eta = (int.from_bytes(part, "little") for part in (data[4:][:size], data[4 + size :]))
         n, eta = change(n, eta)
-        return data[:4] + n.to_bytes(128, "little") + eta.to_bytes(256, "little")
+        return data[:4] + n.to_bytes(size, "little") + eta.to_bytes(2 * size, "little")
 
     return alter
 

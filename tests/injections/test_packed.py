@@ -1,0 +1,458 @@
+"""Injections 9 to 16 and 22: misbehaviour in making packed triples.
+
+Packed triples take keys of full size, so a run is dear, and few of these are in the default suite.
+"""
+
+import functools
+import itertools
+import os
+
+import gmpy2
+import pytest
+
+from selftrust import UsageError
+from selftrust.groups import Indices
+from selftrust.paillier import Naturals, PrivateKey, PublicKey, generate_key
+from selftrust.protocols.triples import keys, packed, range_proof, raw_products
+from selftrust.protocols.triples.batching import Batching
+from selftrust.protocols.triples.packing import MASK_BITS, Preimages
+from selftrust.protocols.triples.range_proof import ROWS
+from tests.injections.arena import ACTING, casts
+from tests.injections.test_preprocessing import BAD_KEYS, altered_key, nothing, sizes
+from tests.parties import GROUP, PACKED, P
+
+SIZE = 512
+"""Bytes in a ciphertext."""
+PROOF = ROWS * (SIZE + 3 * 43 + 83)
+
+slow = pytest.mark.services
+two = casts((2, [1]))
+
+
+@functools.cache
+def primes_of(party):
+    return generate_key().to_primes()
+
+
+@pytest.fixture(autouse=True)
+def drawn(arena):
+    """The keys of the runs. A party's always have the same primes, to spare the search."""
+    drawn = []
+
+    def draw_key(bits, variant):
+        drawn.append(PrivateKey.from_primes(*primes_of(ACTING.get())))
+        return drawn[-1]
+
+    arena.monkeypatch.setattr(keys, "draw_key", draw_key)
+    return drawn
+
+
+def play(arena, count=2):
+    return arena.run(lambda rt: rt.preprocess(triples=count), **PACKED)
+
+
+def watch(arena, owner, name):
+    """By party, what each call of the function gives."""
+    results, function = {party: [] for party in range(1, arena.n + 1)}, getattr(owner, name)
+
+    def watched(*arguments):
+        results[ACTING.get()].append(function(*arguments))
+        return results[ACTING.get()][-1]
+
+    arena.monkeypatch.setattr(owner, name, watched)
+    return results
+
+
+def without_the_proof(arena):
+    arena.without(raw_products, "verify_preimages", lambda _, key, alpha, proof: key.decode(alpha))
+
+
+def replies_to_the_cheater(arena):
+    return arena.sent(arena.honest[0], "gamma")[0].messages[arena.cheaters[0]]
+
+
+@casts((2, [1]), (3, [2, 3]))
+@pytest.mark.parametrize("fault", BAD_KEYS)
+def test_09_a_bad_key(arena, fault):
+    arena.tamper("key", altered_key(BAD_KEYS[fault]))
+    play(arena).assert_caught(named=True, saying="Paillier")
+    arena.assert_stopped_at("key")
+
+
+@slow
+@two
+def test_09_control_without_its_checks_a_short_key_is_taken(arena):
+    def unchecked(data, bits, variant):
+        return PublicKey(*(int.from_bytes(part, "little") for part in (data[4:260], data[260:])))
+
+    arena.tamper("key", altered_key(BAD_KEYS["short"]))
+    arena.without(PublicKey, "from_bytes", unchecked)
+    play(arena)
+    assert arena.sent(2, "alpha")
+
+
+@slow
+@two
+@pytest.mark.parametrize("fill", [b"\0", b"\xff"], ids=["zero", "not below the square"])
+def test_09_a_bad_ciphertext(arena, fill):
+    arena.tamper("alpha", lambda data: fill * SIZE + data[SIZE:])
+    play(arena).assert_caught(named=True, saying="between 0 and N²")
+    arena.assert_stopped_at("alpha")
+
+
+@slow
+@two
+def test_09_control_without_the_checks_zero_gets_a_reply(arena):
+    arena.tamper("alpha", lambda data: bytes(SIZE) + data[SIZE:])
+    arena.without(Naturals, "vartime_first_outside", nothing)
+    without_the_proof(arena)
+    play(arena)
+    assert arena.sent(2, "gamma")
+
+
+SMOOTH_DIGITS = 162
+SMOOTH_ORDER = 3**SMOOTH_DIGITS
+"""Above every share."""
+
+
+@functools.cache
+def smooth_key():
+    """P − 1 has no factor above 2^25, so whoever knows P can take logarithms to the base η."""
+    step = 2 * 3**630
+    p = next(
+        k * step + 1 for k in itertools.count(2**1024 // step, -1) if gmpy2.is_prime(k * step + 1)
+    )
+    _, q, _, t_q, eta_q = primes_of(1)
+    roots = (pow(y, p * (p - 1) // SMOOTH_ORDER, p * p) for y in itertools.count(2))
+    eta_p = next(root for root in roots if pow(root, SMOOTH_ORDER // 3, p) != 1)
+    eta = eta_p + p * p * ((eta_q - eta_p) * pow(p * p, -1, q * q) % (q * q))
+    return PublicKey(p * q, eta), p, q, (SMOOTH_ORDER, t_q)
+
+
+def smooth_logarithm(ciphertext):
+    """Of the noise, by Pohlig and Hellman's method."""
+    key, p, _, _ = smooth_key()
+    value, log = int.from_bytes(ciphertext, "little"), 0
+    units = [gmpy2.powmod(key.eta, digit * SMOOTH_ORDER // 3, p) for digit in range(3)]
+    for place in range(SMOOTH_DIGITS):
+        rest = value * gmpy2.powmod(key.eta, -log, p)
+        log += units.index(gmpy2.powmod(rest, SMOOTH_ORDER // 3 ** (place + 1), p)) * 3**place
+    return log
+
+
+@slow
+@two
+@pytest.mark.parametrize("flooded", [True, False], ids=["flooded", "control"])
+def test_10_a_smooth_key_shows_b_only_if_the_noise_is_not_flooded(arena, flooded):
+    arena.double(keys, "draw_key", lambda *_: PrivateKey._of(*smooth_key()))
+    arena.double(
+        raw_products,
+        "_witness",
+        lambda honest, a: honest(a)._replace(randomizers=Naturals.from_ints([1], 576)),
+    )
+    shares = watch(arena, raw_products, "_draw_shares")
+    if not flooded:
+        arena.without(raw_products, "MASK_BITS", (*MASK_BITS[:3], 64))
+    play(arena, 1).results()
+    [b] = shares[2][0][-1].to_ints()
+    assert (0 <= smooth_logarithm(replies_to_the_cheater(arena)) - b < 2**64) != flooded
+
+
+def oversize(arena, column, bits):
+    """The cheaters use 2^bits for that number, and cut their answers to fit the message."""
+
+    def witness(honest, a):
+        return honest(a)._replace(**{column: Naturals.from_ints([2**bits] * len(a[0]))})
+
+    def prove(honest, context, key, alpha, witness):
+        y = Preimages.random(ROWS, (336, 336, 336, 656))
+        t = y.encrypt(key).to_bytes()
+        e = range_proof._challenges(context, key.public_key, len(witness.low), alpha, t)
+        parts = zip(y, witness, (344, 344, 344, 664), strict=True)
+        return t + b"".join((m + w.bit_sums(e)).resize(room).to_bytes() for m, w, room in parts)
+
+    arena.double(raw_products, "_witness", witness)
+    arena.double(raw_products, "prove_preimages", prove)
+
+
+@two
+@pytest.mark.parametrize(
+    ("column", "bits"), [("high", 440), pytest.param("randomizers", 800, marks=slow)]
+)
+def test_11_an_oversized_number_gets_no_reply(arena, column, bits):
+    oversize(arena, column, bits)
+    play(arena).assert_caught(named=True, saying="range proof of its ciphertexts is false")
+    arena.assert_stopped_at("alpha")
+
+
+@slow
+@two
+def test_11_control_without_the_proof_the_reply_shows_the_top_of_b(arena):
+    oversize(arena, "high", 440)
+    without_the_proof(arena)
+    shares = watch(arena, raw_products, "_draw_shares")
+    play(arena, 1)
+    key = PrivateKey.from_primes(*primes_of(1))
+    [plaintext] = key.decrypt(key.public_key.decode(replies_to_the_cheater(arena))).to_ints()
+    [b] = shares[2][0][-1].to_ints()
+    assert 0 <= (plaintext >> 2 * 672 + 440) - b < 2**226
+
+
+@slow
+@two
+@pytest.mark.parametrize(
+    ("column", "bits"), [("low", 337), ("middle", 337), ("high", 337), ("randomizers", 657)]
+)
+def test_12_an_oversized_answer_to_true_equations(arena, column, bits):
+    oversize(arena, column, bits)
+    play(arena).assert_caught(named=True, saying="oversized answer")
+    arena.assert_stopped_at("alpha")
+    if column == "low":
+        arena.without(range_proof, "_check_range", nothing)
+        assert play(arena).sent(2, "gamma")
+
+
+def spoil_proof(arena, how):
+    async def borrowed(data):
+        return data[:-PROOF] + (await arena.overhear(arena.honest[0], "alpha"))[-PROOF:]
+
+    def flipped(position):
+        return lambda data: data[:position] + bytes([data[position] ^ 1]) + data[position + 1 :]
+
+    if how == "another place":
+        arena.double(raw_products, "prove_preimages", lambda prove, _, *rest: prove(b"", *rest))
+        return
+    changes = {
+        "a row missing": lambda data: data[: -PROOF // ROWS],
+        "another key's": borrowed,
+        "first row": flipped(-83 * ROWS),
+        "last row": flipped(-83),
+    }
+    arena.tamper("alpha", changes[how])
+
+
+@slow
+@two
+@pytest.mark.parametrize(
+    "how", ["a row missing", "another key's", "another place", "first row", "last row"]
+)
+def test_12_a_false_proof(arena, how):
+    spoil_proof(arena, how)
+    play(arena).assert_caught(named=True)
+    arena.assert_stopped_at("alpha")
+
+
+@slow
+@two
+def test_12_control_without_verifying_a_false_proof_passes(arena):
+    spoil_proof(arena, "another place")
+    without_the_proof(arena)
+    assert play(arena).results()
+
+
+def wrong_reply(arena, how):
+    victim = PrivateKey.from_primes(*primes_of(arena.honest[0])).public_key
+
+    def reply(honest, alpha, b, masks):
+        gamma = honest(alpha, b, masks)
+        if alpha.public_key != victim:
+            return gamma
+        if how == "random":
+            return victim.decode(b"".join(os.urandom(SIZE - 1) + b"\0" for _ in range(len(b))))
+        return gamma + (alpha if how == "another b" else alpha.take(Indices([1, 0])))
+
+    arena.double(raw_products, "_reply", reply)
+
+
+def assert_failed_the_sacrifice(arena):
+    arena.assert_caught(named=False, saying="failed its test")
+    arena.assert_stopped_at("sacrifice")
+
+
+@slow
+@casts((2, [2]), (3, [3]))
+def test_13_a_wrong_reply_shows_only_at_the_sacrifice(arena):
+    honest_run = sizes(play(arena), 1)
+    wrong_reply(arena, "random" if arena.n == 2 else "another b")
+    assert_failed_the_sacrifice(play(arena))
+    seen = sizes(arena, 1)
+    assert seen == honest_run[: len(seen)]
+
+
+def wrap_for_half(arena, first_slots):
+    """The first slot of a reply overflows if the victim's raw a is in the upper half of the field.
+
+    The victim draws those from `first_slots`, so that a test sees the outcome that it wants.
+    """
+    draw = raw_products._draw_shares
+
+    def steered(group, count):
+        shares = draw(group, count)
+        return (
+            shares if ACTING.get() in arena.cheaters else [GROUP.scalars(first_slots), *shares[1:]]
+        )
+
+    def reply(honest, group, alpha, b, chunk):
+        low = Naturals.from_ints([2**672 - P // 2 * factor for factor in b[chunk].to_ints()])
+        masks = Preimages.random(len(low), MASK_BITS)._replace(low=low)
+        return raw_products._reply(alpha[chunk], b[chunk], masks).to_bytes(), masks.slots(group)
+
+    arena.monkeypatch.setattr(raw_products, "_draw_shares", steered)
+    arena.double(raw_products, "_reply_in_chunk", reply)
+
+
+@slow
+@two
+def test_14_a_reply_that_wraps_aborts_for_the_upper_half(arena):
+    wrap_for_half(arena, [P // 2])
+    assert_failed_the_sacrifice(play(arena, 1))
+
+
+@slow
+@two
+@pytest.mark.parametrize("combined", [True, False], ids=["combined", "control"])
+def test_14_and_passing_says_nothing_of_the_triple(arena, combined):
+    """The limits fail once in a hundred million runs."""
+    count = 100
+
+    def uncombined(group, raw, coin):
+        return group.concatenate_scalars([raw.a[0], raw.b, raw.c[0], raw.a[1], raw.c[1]])
+
+    wrap_for_half(arena, [P // 2 - 1, *(a % (P // 2) for a in GROUP.random_scalars(99).to_ints())])
+    if not combined:
+        arena.without(packed, "combine", uncombined)
+    shares = watch(arena, packed, "combine")
+    play(arena, count).results()
+    low = sum(a < P // 2 for a in shares[2][0][:count].to_ints())
+    assert 21 < low < 79 if combined else low == count
+
+
+@slow
+@two
+def test_15_a_reply_that_holds_another_ciphertext_meets_an_erased_key(arena, drawn):
+    def is_erased(key):
+        try:
+            key.decrypt(key.public_key.encrypt([]))
+        except UsageError:
+            return True
+        return False
+
+    def flip_coin(rounds):
+        at_the_coin.append(is_erased(drawn[-arena.n :][rounds.me - 1]))
+        return flip(rounds)
+
+    at_the_coin, flip = [], packed.flip_coin
+    arena.monkeypatch.setattr(packed, "flip_coin", flip_coin)
+    wrong_reply(arena, "another alpha")
+    assert_failed_the_sacrifice(play(arena))
+    assert (len(drawn), at_the_coin) == (2, [True, True])
+
+    arena.without(PrivateKey, "erase", nothing)
+    play(arena)
+    assert at_the_coin[2:] == [False, False]
+
+
+def add_one(arena, column):
+    """To the cheaters' share in the last of two triples. The columns are a, b, c, â and ĉ."""
+    errors = GROUP.scalars([int(k == 2 * column + 1) for k in range(10)])
+    arena.double(packed, "combine", lambda honest, *arguments: honest(*arguments) + errors)
+
+
+@pytest.mark.parametrize(
+    ("arena", "column"),
+    [((2, [1]), 2), pytest.param((3, [2, 3]), 4, marks=slow)],
+    ids=["c", "c hat"],
+    indirect=["arena"],
+)
+def test_16_a_committed_product_is_off_by_one(arena, column):
+    add_one(arena, column)
+    assert_failed_the_sacrifice(play(arena))
+
+
+@slow
+@two
+@pytest.mark.parametrize("fault", ["random", "another b", "another alpha", "off by one"])
+def test_13_15_16_control_without_the_sacrifice_the_triple_is_wrong(arena, fault):
+    async def unchecked(*arguments):
+        pass
+
+    async def main(rt):
+        await rt.preprocess(triples=2)
+        x = rt.input(1, [3, 3], shape=2)
+        return await rt.open(x * x) == [9, 9]
+
+    add_one(arena, 2) if fault == "off by one" else wrong_reply(arena, fault)
+    arena.without(packed, "sacrifice", unchecked)
+    assert arena.run(main, **PACKED).results() == [False]
+
+
+@slow
+@two
+def test_a_wrong_share_in_the_sacrifice_names_its_sender(arena):
+    arena.tamper("opening", lambda data: bytes(len(data)))
+    play(arena).assert_caught(named=True, saying="not those committed to")
+    arena.assert_stopped_at("barrier")
+
+
+@two
+def test_each_coin_follows_what_it_challenges(arena):
+    coin = ["coin commitment", "sync", "coin"]
+    steps = [
+        "key",
+        "alpha",
+        "gamma",
+        *coin,
+        "commitments",
+        *coin,
+        "opening",
+        "barrier",
+        "sacrifice",
+    ]
+    assert play(arena).labels(2)[1 : 1 + len(steps)] == steps
+
+
+WEAKENINGS = {
+    "short d": (raw_products, "MASK_BITS", (665, 664, 665, 985)),
+    "short x": (raw_products, "MASK_BITS", (665, 665, 665, 984)),
+    "one key": None,
+    "biased challenges": (
+        range_proof,
+        "_challenges",
+        lambda context, key, count, alpha, t: Naturals.from_ints(range(count), ROWS),
+    ),
+}
+
+
+@slow
+@two
+@pytest.mark.parametrize("weakening", [None, *WEAKENINGS])
+def test_22_an_honest_run_has_full_masks_fresh_keys_and_balanced_challenges(arena, weakening):
+    """Each fault but the first is a control. The limits fail once in a hundred million runs."""
+    arena.monkeypatch.setattr(packed, "batching", lambda peers: Batching(1, 1, largest=32))
+    if weakening != "one key":
+        arena.monkeypatch.setattr(
+            keys, "draw_key", generate_key if not weakening else varied_keys()
+        )
+    if WEAKENINGS.get(weakening):
+        arena.without(*WEAKENINGS[weakening])
+    masks, reply = [], raw_products._reply
+    arena.monkeypatch.setattr(raw_products, "_reply", lambda *a: masks.append(a[2]) or reply(*a))
+    challenges = watch(arena, range_proof, "_challenges")
+    play(arena, 64).results()
+
+    widths = [max(max(part[k].to_ints()) for part in masks).bit_length() for k in range(4)]
+    columns = [column for e in challenges[2] for column in e.to_ints()]
+    ones = [sum(column >> row & 1 for column in columns) for row in range(ROWS)]
+    faults = {
+        "short d": widths[:3] != [665] * 3,
+        "short x": widths[3] != 985,
+        "one key": len({sent.messages[1] for sent in arena.sent(2, "key")}) != 2,
+        "biased challenges": not 25 < min(ones) <= max(ones) < 103,
+    }
+    assert len(columns) == 128
+    assert [name for name, found in faults.items() if found] == [weakening] * bool(weakening)
+
+
+def varied_keys():
+    numbers = itertools.count(1)
+    return lambda bits, variant: PrivateKey.from_primes(*primes_of(next(numbers)))
