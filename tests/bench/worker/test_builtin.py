@@ -328,3 +328,15 @@ def test_accept_times_bids_and_checks_their_receipts(monkeypatch):
     spoil(monkeypatch, Desk, "accept_many", lambda receipts: [each[:-1] for each in receipts])
     with pytest.raises(VerificationError, match="receipt"):
         alone("accept", count=1, bits=2)
+
+
+def test_preprocess_times_exactly_its_triples():
+    result = together("preprocess", SMALL, count=2)
+    assert (result.operations, result.preprocessing["triples"]) == (2, 2)
+    assert result.online["triples"] == 0
+
+
+def test_preprocess_fails_on_a_wrong_product(monkeypatch):
+    spoil(monkeypatch, Share, "__mul__", lambda x: x + 1)
+    with wrong("triples"):
+        together("preprocess", count=2)

@@ -198,6 +198,11 @@ BUILTINS: dict[str, Builtin] = {
         },
         options=frozenset({"security"}),
     ),
+    "preprocess": Builtin(
+        "Triples from the source that the option preprocessing names, in overlapping batches.",
+        "triples:preprocess",
+        {"count": Parameter(1000, "Triples.")},
+    ),
     "paillier": Builtin(
         "One operation of Paillier encryption, on a batch.",
         "paillier:paillier_operation",

@@ -1,4 +1,4 @@
-"""The paper's triple protocols. A batch draws fresh Paillier keys, which are timed with it."""
+"""Making triples. A batch draws fresh Paillier keys, which are timed with it."""
 
 import contextlib
 from collections.abc import Awaitable, Callable, Iterable
@@ -32,6 +32,25 @@ async def random_triple(
                 chosen_lam=plan.opened / plan.kept,
                 triple_gen_calls=2 * plan.tests / count,
             )
+
+
+async def preprocess(rt: Runtime, timer: Timer, *, count: int) -> None:
+    # The first batch of a process also starts threads and lists the small primes.
+    await _check_squares(rt, 1)
+    timer.operations, before = count, rt.stats.preprocessing.bytes_sent
+    async with timer:
+        await rt.preprocess(triples=count)
+    sent = rt.stats.preprocessing.bytes_sent - before
+    timer.record(bytes_a_peer=sent / count / (len(rt.players) - 1))
+    await _check_squares(rt, count)
+
+
+async def _check_squares(rt: Runtime, count: int) -> None:
+    """Use up exactly so many triples, any wrong one of which gives a wrong square."""
+    await rt.preprocess(triples=count)
+    x = rt.random_share(shape=count)
+    values, squares = await rt.open([x, x * x])
+    check("triples", squares, [value**2 % rt.group.order for value in values])
 
 
 async def _time(
