@@ -2,6 +2,7 @@
 
 import io
 import sys
+from types import SimpleNamespace
 
 from selftrust.cli import display
 from selftrust.cli.progress import Bars, PlainLines, Task, make_view
@@ -62,3 +63,16 @@ def test_only_tasks_that_last_are_mentioned(monkeypatch):
         "long: started",
         "long: done in",
     ]
+
+
+def test_advice_is_shown_only_if_the_task_takes_over_a_minute(monkeypatch):
+    def line(pace):
+        shown = display.Display(600)
+        shown.close()
+        for step in range(3):
+            monkeypatch.setattr(display, "time", SimpleNamespace(monotonic=[pace * step].pop))
+            shown.progress("making 9 triples\nbuy them", step / 10)
+        return shown._tasks["making 9 triples"].time_left(2 * pace)
+
+    assert line(5.9) == "about 48 s left"
+    assert line(6.1) == "about 49 s left (buy them)"

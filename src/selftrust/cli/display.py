@@ -40,8 +40,9 @@ class Display(Observer):
 
     def progress(self, task: str, done: float) -> None:
         now = time.monotonic()
+        task, _, advice = task.partition("\n")
         if done < 1:
-            self._tasks.setdefault(task, Task(task, now)).advance(done, now)
+            self._tasks.setdefault(task, Task(task, now, advice=advice)).advance(done, now)
         elif (finished := self._tasks.pop(task, None)) and self._view is not None:
             # The bar must be gone before the program prints what it has waited for.
             with self._lock, contextlib.suppress(OSError):

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 _STEP = 0.25
 _SHORTEST_PAUSE = 2.0
 _LONGEST_PAUSE = 60.0
+_WORTH_ADVICE = 60.0
+"""The seconds that a task must be expected to take in all, for its advice to be shown."""
 
 
 @dataclass(eq=False)
@@ -20,6 +22,7 @@ class Task:
     name: str
     started: float
     done: float = 0.0
+    advice: str = ""
     _first_step: tuple[float, float] | None = None
     _due: float | None = None
 
@@ -38,7 +41,11 @@ class Task:
 
     def time_left(self, now: float) -> str:
         """Empty until there is a pace."""
-        return "" if self._due is None else f"about {duration(self._due - now)} left"
+        if self._due is None:
+            return ""
+        left = f"about {duration(self._due - now)} left"
+        is_long = self._due - self.started > _WORTH_ADVICE
+        return f"{left} ({self.advice})" if self.advice and is_long else left
 
 
 class View(Protocol):

@@ -16,11 +16,13 @@ LARGEST_GUESS = 1000
 
 
 def batching(peers: int) -> Batching:
-    # A batch holds all its ciphertexts, to and from every peer, in memory.
+    # A batch holds every party's commitments to all its calls in memory.
     return Batching(SMALLEST_BATCH, LARGEST_GUESS, 20_000 // max(2, peers))
 
 
 class DistilledSource(RealSource):
+    _advice = "--preprocessing packed is far faster"
+
     def _batching(self, peers: int) -> Batching:
         return batching(peers)
 

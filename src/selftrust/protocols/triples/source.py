@@ -19,6 +19,9 @@ Sink = Callable[[Stock], Awaitable[None]]
 class RealSource(ABC):
     """A source whose material is secret. A subclass makes one batch of triples."""
 
+    _advice = ""
+    """For the progress line, if a request takes long."""
+
     def __init__(self) -> None:
         self._on_demand: Batching | None = None
 
@@ -83,7 +86,7 @@ class RealSource(ABC):
         deliver: Callable[[Triple[Committed]], Awaitable[None]],
     ) -> None:
         cost = await party.compute(lambda: sum(self._cost(party, count) for count in sizes))
-        meter = Meter(party, making(sum(sizes)), cost)
+        meter = Meter(party, f"{making(sum(sizes))}\n{self._advice}".strip(), cost)
         jobs = [partial(self._batch, count=count, meter=meter) for count in sizes]
         await overlap(party, jobs, deliver)
         meter.finish()
