@@ -10,7 +10,7 @@ from selftrust.launch.estimate.rates import Rates
 from selftrust.launch.estimate.rehearsal import Request
 from selftrust.options import Options
 from selftrust.paillier._parameters import FLOODING_MARGIN
-from selftrust.protocols.triples import distilled, packed, packing, range_proof
+from selftrust.protocols.triples import distilled, generate, packed, packing, range_proof
 from selftrust.protocols.triples.batching import Batching, even_parts
 from selftrust.protocols.triples.draws import SEED_BITS
 from selftrust.protocols.triples.plan import plan_batch
@@ -70,7 +70,7 @@ def _distilled_batch(steps: Steps, count: int) -> Cost:
         triple += (steps.commitment + steps.scalar * 4) * (3 * fischlin.REPETITIONS)
     return (
         steps.keys
-        + steps.round * 21
+        + steps.round * (19 + 2 * len(even_parts(2 * plan.tests, generate.SLICE)))
         + test * plan.tests
         + audit * (2 * plan.opened)
         + steps.opening * (2 * plan.kept)

@@ -7,10 +7,16 @@ from math import comb
 from selftrust.broadcast import flip_coin
 from selftrust.errors import VerificationError
 from selftrust.groups import Indices
-from selftrust.paillier import Ciphertexts, Naturals
+from selftrust.paillier import Naturals
 from selftrust.protocols.triples.contribute import rand
 from selftrust.protocols.triples.draws import SEED_BITS, Draws
-from selftrust.protocols.triples.generate import Calls, generate, generation_cost, sacrifice
+from selftrust.protocols.triples.generate import (
+    Calls,
+    fingerprints,
+    generate,
+    generation_cost,
+    sacrifice,
+)
 from selftrust.protocols.triples.keys import BatchKeys, fresh_keys
 from selftrust.protocols.triples.meter import Meter
 from selftrust.protocols.triples.plan import Plan
@@ -40,7 +46,7 @@ async def distill(
         # A leak in the sacrificed half of a test exposes the kept half, so both are opened.
         await _audit(party, keys, calls, opened.with_offset(tests), meter)
     del calls
-    make_way()  # No sooner, or two batches would hold their ciphertexts at once.
+    make_way()  # No sooner, or two batches would hold all their calls at once.
 
     randoms = await rand(party, 3 * count, party.options.random_share)
     a, b, r = randoms[:count], randoms[count : 2 * count], randoms[2 * count :]
@@ -78,17 +84,17 @@ def _redo(
     peer: int,
     mine: Draws,
     theirs: Draws,
-    alpha: Ciphertexts,
-    gamma: Ciphertexts,
+    alpha: Naturals,
+    gamma: Naturals,
     chunk: slice,
 ) -> None:
     mine, theirs, my_key, their_key = mine[chunk], theirs[chunk], keys.public[me], keys.public[peer]
-    if alpha[chunk] != their_key.encrypt(theirs.integers("a"), theirs.randomizers(their_key)):
+    encryption = their_key.encrypt(theirs.integers("a"), theirs.randomizers(their_key))
+    if alpha[chunk] != fingerprints(encryption):
         raise VerificationError("an opened test shows an encryption that its seed does not give")
     a, r, b = mine.integers("a"), mine.randomizers(my_key), theirs.integers("b")
-    if gamma[chunk] != keys.mine.encrypt_affine(
-        a, r, b, theirs.masks(me), theirs.floods(me, my_key)
-    ):
+    reply = keys.mine.encrypt_affine(a, r, b, theirs.masks(me), theirs.floods(me, my_key))
+    if gamma[chunk] != fingerprints(reply):
         raise VerificationError("an opened test shows a reply that its seed does not give")
 
 

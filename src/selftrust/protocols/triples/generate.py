@@ -5,7 +5,7 @@ What they give is correct at best, and may have leaked to a cheater. It must go 
 """
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
@@ -22,6 +22,8 @@ from selftrust.runtime.committed import Committed
 from selftrust.runtime.material import Triple
 from selftrust.runtime.party import Party
 
+SLICE = 8192
+"""The most calls whose ciphertexts are in memory, and in one message, at a time."""
 FAILED_TEST = "a triple failed its test, so some party cheated in making it"
 
 # The relative costs of the steps of one call, for the progress display.
@@ -38,26 +40,50 @@ class Calls:
 
     triples: Triple[Committed]
     draws: Draws
-    alphas: Mapping[int, Ciphertexts]
-    """Each peer's encryption of its share of a."""
-    gammas: Mapping[int, Ciphertexts]
-    """Each peer's reply to this party."""
+    alphas: Mapping[int, Naturals]
+    """The fingerprints of each peer's encryption of its share of a."""
+    gammas: Mapping[int, Naturals]
+    """The fingerprints of each peer's reply to this party."""
 
 
 async def generate(party: Party, keys: BatchKeys, count: int, meter: Meter) -> Calls:
-    """TripleGen, `count` times side by side, in four rounds."""
-    rounds, scheme = party.rounds, party.scheme
+    """TripleGen, `count` times side by side. Two rounds, and two for each slice of the calls."""
+    scheme = party.scheme
     draws = Draws(party.group, Naturals.random(count, SEED_BITS))
 
-    # 1. Commit to a_i and b_i, and encrypt a_i under one's own key.
-    a_and_b = await party.compute(lambda: [draws.opening("a"), draws.opening("b")])
-    committed = await contribute(party, scheme.concatenate(a_and_b))
-    alpha = await meter.chunks(count, _ENCRYPT, lambda k: _encrypt(keys, draws[k]).to_bytes())
-    alphas = await decode_from_peers(
-        party, await rounds.announce("alpha", b"".join(alpha)), keys.public
+    # 1. Commit to a_i and b_i.
+    a_and_b = await party.compute(
+        lambda: scheme.concatenate([draws.opening("a"), draws.opening("b")])
+    )
+    committed = await contribute(party, a_and_b)
+
+    # 2. Multiply.
+    slices = [
+        await _multiply(party, keys, draws[start : start + SLICE], meter)
+        for start in range(0, count, SLICE)
+    ]
+    c_i, alphas, gammas = zip(*slices, strict=True)
+
+    # 3. Commit to c_i.
+    opening = await party.compute(lambda: scheme.blind(party.group.concatenate_scalars(c_i)))
+    c = await contribute(party, opening)
+    return Calls(
+        Triple(committed[:count], committed[count:], c), draws, _join(alphas), _join(gammas)
     )
 
-    # 2. Multiply each peer's a_i by b_j under that peer's key, and mask the product.
+
+async def _multiply(
+    party: Party, keys: BatchKeys, draws: Draws, meter: Meter
+) -> tuple[Scalars, dict[int, Naturals], dict[int, Naturals]]:
+    """This party's shares of c, and the fingerprints of each peer's α and γ."""
+    rounds, count = party.rounds, len(draws.seeds)
+
+    # Encrypt a_i under one's own key.
+    alpha = await meter.chunks(count, _ENCRYPT, lambda k: _encrypt(keys, draws[k]).to_bytes())
+    received = await rounds.announce("alpha", b"".join(alpha))
+    alphas = await decode_from_peers(party, received, keys.public)
+
+    # Multiply each peer's a_i by b_j under that peer's key, and mask the product.
     def reply_to(peer: int, k: slice) -> bytes:
         return _reply(alphas[peer][k], draws[k], peer, keys.public[peer]).to_bytes()
 
@@ -67,13 +93,26 @@ async def generate(party: Party, keys: BatchKeys, count: int, meter: Meter) -> C
     my_key = dict.fromkeys(party.peers, keys.mine.public_key)
     gammas = await decode_from_peers(party, await rounds.whisper("gamma", replies), my_key)
 
-    # 3. Add up the cross terms, take off one's own masks, and commit to the result.
+    # Add up the cross terms, and take off one's own masks.
     def product_share(k: slice) -> Scalars:
         return _product_share(party, keys, draws[k], [gamma[k] for gamma in gammas.values()])
 
+    def of_each(ciphertexts: Mapping[int, Ciphertexts]) -> dict[int, Naturals]:
+        return {peer: fingerprints(ciphertexts[peer]) for peer in party.peers}
+
     c_i = party.group.concatenate_scalars(await meter.chunks(count, _DECRYPT, product_share))
-    c = await contribute(party, scheme.blind(c_i))
-    return Calls(Triple(committed[:count], committed[count:], c), draws, alphas, gammas)
+    return await party.compute(lambda: (c_i, of_each(alphas), of_each(gammas)))
+
+
+def fingerprints(ciphertexts: Ciphertexts) -> Naturals:
+    """A hash of each. An audit only compares ciphertexts, so a batch need not hold on to them."""
+    data, size = ciphertexts.to_bytes(), ciphertexts.public_key.ciphertext_size
+    hashes = (hashlib.sha256(data[start : start + size]) for start in range(0, len(data), size))
+    return Naturals.from_bytes(b"".join(digest.digest() for digest in hashes), 256)
+
+
+def _join(slices: Sequence[Mapping[int, Naturals]]) -> dict[int, Naturals]:
+    return {peer: Naturals.concatenate(part[peer] for part in slices) for peer in slices[0]}
 
 
 def _encrypt(keys: BatchKeys, draws: Draws) -> Ciphertexts:
