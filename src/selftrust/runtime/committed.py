@@ -6,7 +6,11 @@ from functools import cache, reduce
 from operator import mul
 
 from selftrust.commit import Opening, Pedersen
+from selftrust.errors import InputError
 from selftrust.groups import Elements, Indices, Scalars
+from selftrust.groups.reader import Reader
+
+_VERSION = b"\x01"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +26,29 @@ class Committed:
     @staticmethod
     def from_parties(opening: Opening, commitments: Mapping[int, Elements]) -> "Committed":
         return Committed(opening, reduce(mul, commitments.values()), commitments.__getitem__)
+
+    def to_bytes(self, members: Sequence[int]) -> bytes:
+        """A version, the opening, the joint commitments, and those of each of `members` in turn.
+
+        The opening is secret, and is there in the clear.
+        """
+        vectors = [self.commitments, *map(self.by_party, members)]
+        return b"".join([_VERSION, self.opening.to_bytes(), *(v.to_bytes() for v in vectors)])
+
+    @staticmethod
+    def from_bytes(scheme: Pedersen, members: Sequence[int], data: bytes) -> "Committed":
+        """The inverse of `to_bytes`, for bytes that are known to be authentic.
+
+        Others raise `InputError`, here or when a party's commitments are first asked for.
+        """
+        group, reader = scheme.group, Reader(scheme.group, data)
+        if reader.take(len(_VERSION)) != _VERSION:
+            raise InputError("the shared values were saved by another version of selftrust")
+        count = len(data) // (3 * group.scalar_size + (1 + len(members)) * group.element_size)
+        opening, commitments = Opening.read(reader, count), reader.elements(count)
+        encoded = {i: reader.take(count * group.element_size) for i in members}
+        reader.finish()
+        return Committed(opening, commitments, cache(lambda i: group.decode_elements(encoded[i])))
 
     def __len__(self) -> int:
         return len(self.opening)
