@@ -1,13 +1,14 @@
 """`rt.inbox` with honest servers."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
 import selftrust
 from selftrust import SetupMismatch, UsageError, VerificationError
 from selftrust.clients import Event, Refused, check_certificate, check_receipt, seal
-from selftrust.protocols.clients import union
+from selftrust.protocols.clients import intake, union
 from tests.parties import agreed, run
 from tests.protocols.clients.rig import Scene, flipped
 
@@ -60,6 +61,32 @@ def test_one_server_is_enough_to_bring_a_client_in(monkeypatch):
     assert inputs == [("zoe", 0), ("ann", 1), ("eve", 2)]
     entries = check_certificate(scene.event, certificate).entries
     assert [entry.holders for entry in entries] == [(2, 3), (3,), (3,)]
+
+
+@pytest.mark.parametrize("name", ["eve\u0378", "\U000e0080", "e\u0301\U0004abcdve"])
+def test_a_name_that_a_later_unicode_could_forbid_is_taken_only_from_a_roll(name):
+    scene = Scene(2, names=[name], roll=False)
+    with pytest.raises(Refused, match="does not know") as caught:
+        scene.desk().accept(None, scene.seal(name, 1))
+    assert caught.value.reason == "malformed"
+    scene = Scene(2, names=[name])
+    data = scene.seal(name, 1)
+    assert check_receipt(scene.event, data, scene.desk().accept(None, data)) == 1
+
+
+def test_a_name_that_only_one_servers_unicode_knows_counts_at_all(monkeypatch):
+    name = "eve\u0378"
+    scene = Scene(2, names=[name], roll=False)
+    data = scene.seal(name, 1)
+
+    async def main(rt):
+        inbox = rt.inbox(scene.event)
+        with monkeypatch.context() as later:
+            later.setattr(intake, "unicodedata", SimpleNamespace(category=lambda _: "Ll"))
+            inbox.desk.accept_many([(None, data)] * (rt.id == 1))
+        return list(await inbox.close())
+
+    assert scene.run(main) == [[name]] * 2
 
 
 def test_an_event_without_clients():

@@ -1,6 +1,7 @@
 """One server's submissions, from the first to the agreed list, whatever their payload."""
 
 import threading
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Generic, Self, TypeVar
@@ -109,6 +110,8 @@ class Intake(ABC, Generic[E, T]):
             envelope = unwrap(self.event, data, self.max_size)
             if name is not None and client_name(name) != envelope.name:
                 return Refused("signature", f"the submission is signed as {envelope.name}")
+            if self.event.roll is None:
+                _check_assigned(envelope.name)
         except Refused as refusal:
             return refusal
         except InputError as error:
@@ -191,3 +194,16 @@ class Intake(ABC, Generic[E, T]):
             self.closed = self._closed_for_good = True
         else:
             self._agreed = content
+
+
+def _check_assigned(name: str) -> None:
+    """Whatever one server takes, every other must be able to read, or the close fails for good.
+
+    A later Unicode may make a free code point a format character, or give it another normal form.
+    An earlier one finds no fault with what it does not know, so forwarded names need no such rule.
+    """
+    for character in name:
+        if unicodedata.category(character) == "Cn":
+            raise InputError(
+                f"the name has U+{ord(character):04X}, which this server does not know"
+            )
