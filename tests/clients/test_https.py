@@ -14,7 +14,7 @@ import pytest_twisted
 
 from selftrust import clients
 from selftrust.clients import ClientKey, Desk, Event, Limits, Refused, Roll, Site, seal
-from selftrust.clients.https import request
+from selftrust.clients.https import exchange, request
 from selftrust.clients.https.limits import Throttle, origin
 from selftrust.errors import PeerLost, SetupMismatch, UsageError, VerificationError
 from selftrust.net import Identity, Roster
@@ -223,6 +223,25 @@ def test_an_answer_is_limited_in_size(start, monkeypatch):
     site.publish(EVENT, "result", bytes(11))
     answers = clients.fetch(EVENT, "result", [site.address, nowhere()], wait=0)
     assert "more than 10 bytes" in str(answers.failures[1])
+
+
+@pytest.mark.parametrize("size", [b"-5", b"-1", b"c8"])
+def test_a_server_that_answers_in_chunks_costs_no_other_receipt(start, monkeypatch, size):
+    """`http.client` raises on a negative size, or reads without limit."""
+    honest = exchange.Exchange._answer
+
+    def answer(self, answer):
+        if answer.body != b"chunks":
+            return honest(self, answer)
+        head = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+        self.transport.write(head + size + b"\r\n" + bytes(200) + b"\r\n0\r\n\r\n")
+        return self.transport.loseConnection()
+
+    monkeypatch.setattr(exchange.Exchange, "_answer", answer)
+    addresses = [start(1, fake_desk(lambda _: [b"chunks"])).address, start(2).address]
+    answers = clients.send(EVENT, "ann", ANN, addresses, wait=0)
+    assert list(answers.received) == [2]
+    assert "not a selftrust site" in str(answers.failures[1])
 
 
 def test_a_silent_server_is_given_up():

@@ -99,6 +99,8 @@ def _converse(
     with contextlib.suppress(ConnectionError, ssl.SSLEOFError):
         connection.request("GET" if body is None else "PUT", str(route), body)
     with connection.getresponse() as response:
+        if response.chunked:  # No site sends chunks, and a negative size would escape the limit.
+            raise http.client.UnknownTransferEncoding
         answer = response.read(LARGEST_ANSWER + 1)
         if response.length and len(answer) <= LARGEST_ANSWER:
             raise http.client.IncompleteRead(answer)
