@@ -74,6 +74,22 @@ def test_after_the_deadline_nobody_is_told_to_try_again_and_no_server_opens(hous
         assert_refused(house.bid("dee"), "the event is closed")
 
 
+@pytest.mark.parametrize("options", [(), ("--again",)])
+def test_after_the_deadline_a_server_begins_no_store_unless_told_to(house, options):
+    """Its peers could give it any list, also a second one."""
+    house.create("--deadline", "2999-01-01T00:00Z")
+    house.file.write_text(house.file.read_text().replace("2999-01-01", "2001-01-01"))
+    store = house.folder / "store"
+    serving = house.serving(1, "--wait", 0.01, *options)
+    assert_refused(invoke(*serving), "--new-store")
+    assert_refused(invoke(*serving, "--store", store), "--new-store")
+    assert not store.exists()
+    for told in (("--new-store",), ()):
+        assert "The bids are kept" in invoke(*serving, "--store", store, *told).stderr
+    (store / "journal").unlink()
+    assert_refused(invoke(*serving, "--store", store), "--new-store")
+
+
 def test_a_mistake_seals_nothing(house):
     house.create("--bits", 10, bidders=["dee", "eli"])
     invoke("auction", "keygen", "eli", "--out", house.folder / "impostor")

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 import signal
 import time
 from pathlib import Path
@@ -23,6 +24,7 @@ from selftrust.launch.assemble import warn_of_weak_options
 from selftrust.launch.observer import Observer
 from selftrust.launch.signals import raising_on
 from selftrust.options import Options
+from selftrust.protocols.clients.journal import JOURNAL_FILE
 from selftrust.wording import counted
 
 _BURST_SECONDS = Limits().burst / Limits().rate
@@ -66,6 +68,11 @@ Example:
 @click.option(
     "--again", is_flag=True, help="Compute a stored result again, for a peer that lacks it."
 )
+@click.option(
+    "--new-store",
+    is_flag=True,
+    help="Begin with no bids after the deadline. Only if this server never ran this auction.",
+)
 @deployment.json_option()
 @_session_options
 def command(
@@ -76,6 +83,7 @@ def command(
     rate: int,
     linger: float,
     again: bool,
+    new_store: bool,
     as_json: bool,
     **keywords: Any,
 ) -> None:
@@ -92,6 +100,8 @@ def command(
     if options.threads is not None:
         set_threads(options.threads)
     store = store or party / "auctions" / definition.fingerprint
+    if not new_store:
+        _check_store(definition, store)
     limits = Limits(rate=rate, burst=int(rate * _BURST_SECONDS))
     with (
         local_display(options) as display,
@@ -104,6 +114,15 @@ def command(
         assert server.outcome is not None
         deployment.print_outcome(definition, server.outcome, as_json)
         _linger(linger)
+
+
+def _check_store(definition: Definition, store: Path) -> None:
+    """An empty store would agree to any list, and the results for two lists can expose a bid."""
+    if definition.seconds_left() <= 0 and not os.path.lexists(store / JOURNAL_FILE):
+        raise UsageError(
+            f"bidding closed at {definition.closing_time}, and there is no store in {store}\n"
+            "Give the --store that this server used or, if it never ran this auction, --new-store."
+        )
 
 
 def _hold(server: Server, definition: Definition, options: Options, observer: Observer) -> None:
