@@ -8,7 +8,7 @@ from selftrust.protocols.clients import closing, complaints, encryption, intake,
 from selftrust.protocols.clients import desk as desk_module
 from selftrust.protocols.clients.envelope import Envelope, header_for, wrap
 from selftrust.protocols.clients.shares import Layout, prove_bits, server_key
-from tests.injections.arena import casts, every_size
+from tests.injections.arena import add_to_scalar, casts, every_size
 from tests.parties import P
 from tests.protocols.clients.rig import Scene, flipped, with_other_signature
 
@@ -334,5 +334,5 @@ def test_37_a_server_cannot_contest_a_name_and_keep_its_receipt(arena):
 @every_size
 def test_37_a_server_is_held_to_the_share_that_a_client_gave_it(arena):
     sale = Sale(arena)
-    arena.tamper("opening", lambda data: flipped(data, 0))
+    arena.tamper("opening", lambda data: add_to_scalar(data, 1))
     sale.run().assert_caught(named=True, saying="not those committed to")
