@@ -15,6 +15,11 @@ SOURCES = {"distilled": SMALL, "packed": PACKED, "insecure": {"preprocessing": "
 """The cheapest options for each source."""
 
 
+def shorten_range_proofs(monkeypatch):
+    """Their rows are half the cost of a small packed batch, and most tests are not about them."""
+    monkeypatch.setattr("selftrust.protocols.triples.range_proof.ROWS", 2)
+
+
 def result_of(deferred):
     outcomes = []
     deferred.addBoth(outcomes.append)

@@ -19,7 +19,7 @@ from selftrust.protocols.triples.packing import MASK_BITS, Preimages
 from selftrust.protocols.triples.range_proof import ROWS
 from tests.injections.arena import ACTING, casts
 from tests.injections.test_preprocessing import BAD_KEYS, altered_key, nothing, sizes
-from tests.parties import GROUP, PACKED, P
+from tests.parties import GROUP, PACKED, P, shorten_range_proofs
 
 SIZE = 512
 """Bytes in a ciphertext."""
@@ -45,6 +45,12 @@ def drawn(arena):
 
     arena.monkeypatch.setattr(keys, "draw_key", draw_key)
     return drawn
+
+
+@pytest.fixture(autouse=True)
+def proofs(request, monkeypatch):
+    if not request.node.name.startswith(("test_11", "test_12", "test_22")):
+        shorten_range_proofs(monkeypatch)
 
 
 def play(arena, count=2):
@@ -408,7 +414,8 @@ def test_each_coin_follows_what_it_challenges(arena):
         "barrier",
         "sacrifice",
     ]
-    assert play(arena).labels(2)[1 : 1 + len(steps)] == steps
+    labels = play(arena).labels(2)
+    assert labels[labels.index("key") :][: len(steps)] == steps
 
 
 WEAKENINGS = {

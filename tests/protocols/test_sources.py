@@ -11,7 +11,7 @@ from selftrust.protocols.triples.batching import Batching, even_parts
 from selftrust.protocols.triples.source import RealSource
 from selftrust.runtime.material import Needs
 from selftrust.runtime.party import Party
-from tests.parties import PACKED, SOURCES, P, agreed
+from tests.parties import PACKED, SOURCES, P, agreed, shorten_range_proofs
 
 every_source = pytest.mark.parametrize("source", SOURCES)
 
@@ -21,6 +21,7 @@ def slow(*values):
 
 
 def cut_into_batches_of(monkeypatch, largest):
+    shorten_range_proofs(monkeypatch)
     for module in (distilled, packed):
         monkeypatch.setattr(module, "batching", lambda peers: Batching(1, 1, largest))
 
@@ -36,7 +37,6 @@ def test_the_suite_has_every_source():
         (2, {}),
         slow(3, {"group": "P-256", "checks": "eager"}),
         slow(3, {"group": "secp256k1", "without": [1]}),
-        slow(2, {"paillier_bits": 2051}),
     ],
     ids=str,
 )
@@ -51,10 +51,15 @@ def test_a_program_gets_triples_bits_and_masks(source, n, options):
 
 @pytest.mark.services
 @pytest.mark.parametrize(
-    ("n", "options"), [(9, {"group": "secp256k1"}), (2, {"paillier_bits": 4096})], ids=str
+    ("n", "options"),
+    [(9, {"group": "secp256k1"}), (2, {"paillier_bits": 2051}), (2, {"paillier_bits": 4096})],
+    ids=str,
 )
-def test_packed_triples_at_the_largest_sizes(n, options):
+def test_packed_triples_at_other_sizes(n, options, monkeypatch):
+    shorten_range_proofs(monkeypatch)
+
     async def main(rt):
+        await rt.preprocess(triples=3)
         x = rt.random_share(shape=3)
         return await rt.open([x, x * x]), rt.group.order
 
