@@ -32,5 +32,5 @@ def record_input(scheduler: Scheduler, operation: Input, values: list[int], shap
     group, size = scheduler.group, math.prod(shape)
     mine = scheduler.party.me == operation.owner
     scalars = group.scalars(values) if mine else group.zeros(size)
-    private = scheduler.record(Node(lambda: scalars, (), size, b"private"))
+    private = scheduler.record(Node(lambda: scalars, (), size, b"private%a" % (shape,)))
     return Tensor.produce(scheduler, operation, (private,), shape)

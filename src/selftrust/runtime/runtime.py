@@ -127,6 +127,7 @@ class Runtime:
             Tensor.constant(self._scheduler, public).apply(operation)
             return lambda: shapes.nest(public.values, public.shape)
         node = Tensor.of(self._scheduler, x._tensor).apply(operation).node
+        x._declare_reading()
         return lambda: shapes.nest(x._decode(node.opened()), x.shape)
 
     def broadcast(

@@ -85,6 +85,10 @@ class Scheduler:
             self.session.watcher.recorded(self.party, node)
         return node
 
+    def declare(self, *parameters: object) -> None:
+        """Put into the schedule public parameters that no recorded work shows."""
+        self.record(Node(bytes, (), 0, b"declare%a" % (parameters,)))
+
     def result(self, value: Callable[[], T]) -> Promise[T]:
         """A Deferred of `value()`, called when all that is recorded so far has run."""
         promise: Promise[T] = self.session.promise(self._waited_for)

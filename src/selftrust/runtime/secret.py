@@ -53,6 +53,10 @@ class Secret(Shaped):
     def _decode(self, values: list[int]) -> list[Any]:
         """The numbers that these field elements stand for."""
 
+    def _declare_reading(self) -> None:
+        """Parties that read the same field elements in different ways are to find out."""
+        self._scheduler.declare(self._generality, self.shape)
+
     @abstractmethod
     def _check_condition(self) -> None:
         """Raise if this secret cannot be the condition of `if_else`."""

@@ -117,6 +117,7 @@ class Scaled(Ordered):
         if rt.id in owners and value is not None:
             value = scaled_input(value, bits, point, signed)
         scaled = SecureInt.input(rt, owners, value, bits=bits, signed=signed, shape=shape)
+        rt._scheduler.declare(point)  # The proof is of the scaled value, whatever its unit.
         secrets = [cls._of(x, point) for x in scaled]
         return secrets[0] if is_one(inputters) else secrets
 
@@ -193,6 +194,9 @@ class Scaled(Ordered):
 
     def _decode(self, values: list[int]) -> list[Fraction]:
         return [Fraction(value, self._one) for value in self._scaled._decode(values)]
+
+    def _declare_reading(self) -> None:
+        self._scheduler.declare(self._generality, self.shape, self._fraction_bits)
 
     def _check_condition(self) -> NoReturn:
         raise TypeError("a SecureFixed is no condition; use a comparison, such as x != 0")

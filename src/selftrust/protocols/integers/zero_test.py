@@ -19,6 +19,7 @@ def open_is_zero(x: Secret | Sequence[Any]) -> Deferred[Any]:
     """Tell all parties whether each element is zero, and nothing more. Four rounds, one triple."""
     secret = most_general([as_operand(x)])
     node = secret._tensor.apply(_OpenRandomMultiple()).node
+    secret._declare_reading()
     return secret._scheduler.result(
         lambda: shapes.nest([value == 0 for value in node.opened()], secret.shape)
     )
