@@ -25,6 +25,8 @@ from selftrust.runtime.promise import Promise
 from selftrust.runtime.session import Session
 
 T = TypeVar("T")
+Moment = tuple[int, ...]
+"""A point in the program. All code has passed the empty one."""
 
 _SHARED = (
     "two coroutines under one runtime's gather are using another runtime; "
@@ -113,6 +115,16 @@ class Scheduler:
         promise: Promise[None] = self.session.promise()
         self._flushes[-1].results.append((promise, lambda: None))
         return promise
+
+    def moment(self) -> Moment:
+        """Where the running code is: its branch, and how many branches that has started."""
+        branch = self._branch()
+        return (*branch.path, branch.spawned)
+
+    def has_passed(self, moment: Moment) -> bool:
+        """Whether the running code comes after `moment` however the coroutines interleave."""
+        now = self.moment()[: len(moment)]
+        return now[:-1] == moment[:-1] and now >= moment
 
     def _branch(self) -> _Branch:
         branch: _Branch = PLACE.get().branches.get(self, self._main)

@@ -36,6 +36,12 @@ class Model:
         node.operands = ()
         return node
 
+    def moment(self):
+        return ()
+
+    def has_passed(self, moment):
+        return True
+
     def _run(self, operation, x, y=None):
         if isinstance(operation, Mul):
             return x * y

@@ -103,7 +103,7 @@ class Inbox:
         self._values = SecureInt.from_bits(self._bits, event.signed)
         for place, name in enumerate(closed.keys):
             self._inputs[name] = self._values[place]
-            self._inputs[name]._bits = self._bits[place]
+            self._inputs[name]._keep(self._bits[place])
 
     def _after_close(self, what: str) -> Closed:
         if self._closed is None:

@@ -71,7 +71,7 @@ def with_bits(bits: "SecureInt", interval: Bounds) -> "SecureInt":
     if interval.low < 0:
         weights[-1] *= -1
     x = bits._of((bits._tensor * Public.of(weights)).sum(-1), interval)
-    x._bits = bits
+    x._keep(bits)
     return x
 
 
@@ -85,18 +85,20 @@ def decompose(x: "SecureInt", count: int | None = None) -> "SecureInt":
     count = length if count is None else as_integer(count)
     if count < 1:
         raise UsageError(f"to_bits gives 1 bit or more, not {count}")
-    if x._bits is None and x.bounds.low == x.bounds.high:
-        x._bits = constant(x, bits_of(Public.of(x.bounds.low), length), (*x.shape, length))
-    if x._bits is None:
-        if count < length:
+    if (bits := x._bits) is None:
+        if x.bounds.low == x.bounds.high:
+            bits = constant(x, bits_of(Public.of(x.bounds.low), length), (*x.shape, length))
+        elif count < length:
             return _low_bits(x, count)
-        x._bits = _all_bits(x, length)
+        else:
+            bits = _all_bits(x, length)
+        x._keep(bits, since=x._scheduler.moment())
     if count <= length:
-        return x._bits if count == length else x._bits[..., :count]
+        return bits if count == length else bits[..., :count]
     if x.bounds.low < 0:
-        return x._bits[..., [min(j, length - 1) for j in range(count)]]
+        return bits[..., [min(j, length - 1) for j in range(count)]]
     zeros = constant(x, Public.of(0), (*x.shape, count - length))
-    return x._of(concatenate([x._bits, zeros], -1)._tensor, BIT)
+    return x._of(concatenate([bits, zeros], -1)._tensor, BIT)
 
 
 def bits_of(public: Public, count: int) -> Public:

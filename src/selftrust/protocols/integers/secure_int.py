@@ -21,6 +21,7 @@ from selftrust.runtime.inputs import read_input, record_input
 from selftrust.runtime.operations import Input
 from selftrust.runtime.players import Players, as_players, is_one
 from selftrust.runtime.public import Public, as_integer
+from selftrust.runtime.scheduler import Moment
 from selftrust.runtime.secret import as_operand, raw, secrets_in
 from selftrust.runtime.tensor import Tensor
 
@@ -36,11 +37,11 @@ class SecureInt(Ordered):
     most m + 15 (43 for 32 bits) in at most 7. Above 101 bits add 65 triples.
     """
 
-    __slots__ = ("_bits", "_bounds")
+    __slots__ = ("_bounds", "_kept")
     _generality = 10
     _bounds: Bounds
-    _bits: "SecureInt | None"
-    """What `to_bits` gives, if that is known already."""
+    _kept: "tuple[tuple[Moment, SecureInt], ...]"
+    """What `to_bits` gives, each time with the moment from which it is known."""
 
     def __init__(self) -> None:
         raise UsageError("a SecureInt comes from SecureInt.input, SecureInt.constant or arithmetic")
@@ -48,7 +49,7 @@ class SecureInt(Ordered):
     @classmethod
     def _of(cls, tensor: Tensor, interval: Bounds) -> Self:
         self = cls.__new__(cls)
-        self._tensor, self._bounds, self._bits = tensor, bounds.fitting(interval), None
+        self._tensor, self._bounds, self._kept = tensor, bounds.fitting(interval), ()
         return self
 
     @overload
@@ -131,6 +132,18 @@ class SecureInt(Ordered):
 
     def __repr__(self) -> str:
         return f"<SecureInt of shape {self.shape}, from {self._bounds.low} to {self._bounds.high}>"
+
+    @property
+    def _bits(self) -> "SecureInt | None":
+        """The kept bits, unless they come from a coroutine that runs beside this one.
+
+        That one may come first at this party and second at another, whose schedule would differ.
+        """
+        known = (bits for since, bits in self._kept if self._scheduler.has_passed(since))
+        return next(known, None)
+
+    def _keep(self, bits: "SecureInt", since: Moment = ()) -> None:
+        self._kept += ((since, bits),)
 
     def _within(self, low: int, high: int) -> Self:
         """The same values, of which the caller knows that they are in this range too.
