@@ -16,6 +16,13 @@ EXPRESSIONS = {
     "products": lambda x, n: [x @ F, F @ x, n @ x.T, np.dot(n, x.T), np.inner(F.T, x), F.T * x],
     "order": lambda x, n: [np.sort(x), np.argsort(x, kind="stable"), x.argmax(1), x.min(0)],
     "middles": lambda x, n: [np.median(x, axis=0), np.var(x, axis=0, ddof=1), x.all(1)],
+    "averages": lambda x, n: [
+        *(np.average(x, 0), np.average(x, 1, [1, 2, 5]), np.average(x, 0, [0.25, 0.75])),
+        *(np.average(x, -1, n), np.average(x, weights=[[1, 1, 2], [0, 3, 1]])),
+        np.average(x, 0, [[1, 1, 2], [3, 0, 6]]),
+        np.average([1, 2, 3], weights=x[0] + [0, 1.25, 0]),
+    ],
+    "histograms": lambda x, n: [np.histogram(x, [-1, 0, 1.5])[0], np.histogram(x, 4, (-3, 3))[0]],
     "choices": lambda x, n: [np.maximum(n, x), np.minimum(0.25, x), np.where(n, x, F.T)],
     "limits": lambda x, n: [np.clip(x, -0.5, n), np.isin(x, [1.5, 3]), np.sign(x), np.abs(x)],
     "rounding": lambda x, n: [np.floor(x), np.ceil(x), np.trunc(x), np.rint(x), np.round(x)],

@@ -113,6 +113,10 @@ EXPRESSIONS = {
         *(np.isin(s, v, invert=True), np.array_equal(m, m * 1), np.array_equal(m, P.T)),
         *(np.array_equal(m, P), np.diff(v, 2), np.diff(m, axis=0), np.diff(v, 7)),
     ],
+    "histograms": lambda v, m, e: [
+        *(np.histogram(v, [-8, 0, 3, 7])[0], np.histogram(v, np.array([0.5, 2.5, 6.5]))[0]),
+        *(np.histogram(m, 3, (-2, 2))[0], np.histogram(e, range(3))[0]),
+    ],
     "functions that move": lambda t, v, q, s: [
         *(np.flip(t, 1), np.roll(t, 2), np.tile(v, (2, 2)), np.repeat(v, 2), np.rot90(q)),
         *(np.moveaxis(t, 0, -1), np.expand_dims(v, (0, 2)), np.broadcast_to(v, (2, 5))),

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from selftrust import BoundError, SecureInt, UsageError, lookup, maximum, sort
+from selftrust import BoundError, SecureFixed, SecureInt, UsageError, lookup, maximum, sort
 from tests.parties import agreed, run
 
 
@@ -90,6 +90,19 @@ MISUSES = [
     (lambda x: np.take(x, [0.5]), TypeError, "not a float"),
     (lambda x: np.hstack([x, x.T]), UsageError, "numpy.hstack"),
     (lambda x: np.max(x.as_share()), TypeError, "a Share has no max; use SecureInt"),
+    (lambda x: x.mean(axis=0), TypeError, "no mean.*SecureFixed"),
+    (lambda x: x.std(), TypeError, "std.*SecureFixed"),
+    (lambda x: x.astype(float), TypeError, "SecureFixed"),
+    (lambda x: x.tolist(), TypeError, "rt.open"),
+    (lambda x: f"{x[0, 0]:.2f}", TypeError, "rt.open"),
+    (lambda x: np.average(x, 1, [1, 2, 3]), TypeError, "SecureFixed"),
+    (lambda x: np.average(x, weights=[1, 2, 3]), UsageError, "an axis"),
+    (lambda x: np.average(SecureFixed(x, fraction_bits=2), 0, [1, -1]), UsageError, "up to 0"),
+    (lambda x: np.histogram(x), TypeError, "public edges"),
+    (lambda x: np.histogram(x, x[0]), TypeError, "public edges"),
+    (lambda x: np.histogram(x, 2, (x.min(), 3)), TypeError, "public edges"),
+    (lambda x: np.histogram(x, [2, 1]), UsageError, "these bins"),
+    (lambda x: np.histogram(x, [2]), UsageError, "two edges"),
     (lambda x: np.sum([x, x]), TypeError, "stack"),
 ]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 
 from selftrust.errors import UsageError
-from selftrust.runtime import products, shapes
+from selftrust.runtime import numpy_statistics, products, shapes
 from selftrust.runtime.functions import concatenate, if_else
 from selftrust.runtime.numpy_calls import method, run
 from selftrust.runtime.numpy_operators import truth
@@ -191,12 +191,14 @@ _BY_NAME: dict[str, Callable[..., Any]] = {
     "atleast_1d": lambda a: a._rearranged(numpy.atleast_1d),
     "atleast_2d": lambda a: a._rearranged(numpy.atleast_2d),
     "atleast_3d": lambda a: a._rearranged(numpy.atleast_3d),
+    "average": numpy_statistics.average,
     "clip": _clip,
     "copy": lambda a: a,
     "count_nonzero": _count_nonzero,
     "cumsum": lambda a, axis=None: a.cumsum(axis),
     "diff": _diff,
     "dot": lambda a, b: products.dot(a, b),
+    "histogram": numpy_statistics.histogram,
     "inner": _inner,
     "isin": _isin,
     "median": _median,

@@ -161,7 +161,11 @@ class Secret(Shaped):
     def __int__(self) -> NoReturn:
         raise TypeError("a secret is no number until it is opened; use `await rt.open(...)`")
 
-    __float__ = __int__
+    __float__ = item = tolist = __int__
+
+    def __format__(self, spec: str) -> str:
+        """A format such as `.2f` asks for a number."""
+        return str(self.__int__() if spec else self)
 
     def __index__(self) -> NoReturn:
         raise TypeError(
@@ -187,6 +191,12 @@ class Secret(Shaped):
 
     def sort(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError("secrets are immutable, so x.sort() cannot work in place; use sort(x)")
+
+    def astype(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(
+            "a secret has no dtype; convert an integer with SecureFixed(x, fraction_bits=16), "
+            "and back with x.trunc() or round(x)"
+        )
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of shape {self.shape}>"

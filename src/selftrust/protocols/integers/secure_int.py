@@ -229,6 +229,14 @@ class SecureInt(Ordered):
             "or use // for the floor"
         )
 
+    def mean(self, *args: Any, **options: Any) -> NoReturn:
+        raise TypeError(
+            "a SecureInt has no mean, var or std; for fractions, convert it with "
+            "SecureFixed(x, fraction_bits=16)"
+        )
+
+    var = std = mean
+
     # Comparisons.
 
     def __ge__(self, other: Any) -> "SecureInt":
