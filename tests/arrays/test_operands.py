@@ -116,6 +116,30 @@ def test_misuse_names_the_cause(misuse, error, message):
         run(2, main)
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda x, m: x @ m,
+        lambda x, m: m @ x,
+        lambda x, m: x @ [m, m],
+        lambda x, m: np.concatenate([x, m]),
+        lambda x, m: np.where(m, x, 0),
+        maximum,
+        np.outer,
+        np.isin,
+    ],
+)
+def test_the_number_under_a_mask_is_never_used(use):
+    async def main(rt):
+        x = SecureInt.constant(rt, [3, 5])
+        with pytest.raises(TypeError, match="masked element"):
+            use(x, np.ma.array([1, 7], mask=[0, 1]))
+        return await rt.open([use(x, np.ma.array([1, 7])), use(x, np.array([1, 7]))])
+
+    unmasked, plain = agreed(2, main)
+    assert unmasked == plain
+
+
 def test_a_program_on_single_rows_does_not_load_numpy():
     program = """
 import sys

@@ -31,7 +31,7 @@ def flatten(value: Any, convert: Callable[[Any], T]) -> tuple[list[T], Shape]:
         return list(map(convert, value.values)), value.shape
     if hasattr(value, "tolist") and hasattr(value, "__array__"):
         # `tolist` gives None for a masked element, which is refused; `__array__` would unmask it.
-        array = value if hasattr(value, "mask") and hasattr(value, "filled") else value.__array__()
+        array = value if _is_maskable(value) else value.__array__()
         return list(map(convert, array.ravel().tolist())), array.shape
     if not isinstance(value, list | tuple | range):
         return [convert(value)], ()
@@ -41,6 +41,17 @@ def flatten(value: Any, convert: Callable[[Any], T]) -> tuple[list[T], Shape]:
     if len({shape for _, shape in rows}) > 1:
         raise TypeError("the rows of an array must have the same length")
     return [item for row, _ in rows for item in row], (len(rows), *rows[0][1])
+
+
+def has_masked(value: Any) -> bool:
+    """Whether it is, or its lists hold, one of NumPy's masked arrays with an element masked."""
+    if isinstance(value, list | tuple):
+        return any(map(has_masked, value))
+    return _is_maskable(value) and bool(value.mask.any())
+
+
+def _is_maskable(value: Any) -> bool:
+    return hasattr(value, "mask") and hasattr(value, "filled")
 
 
 def as_integer(value: Any) -> int:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, TypeVar
 
 from selftrust.errors import UsageError
 from selftrust.runtime import shapes
-from selftrust.runtime.public import Public
+from selftrust.runtime.public import Public, has_masked
 from selftrust.runtime.shaped import Shaped
 from selftrust.runtime.shapes import Axes
 from selftrust.runtime.tensor import Tensor
@@ -210,6 +210,8 @@ def as_array(value: Any) -> Any:
 
     if isinstance(value, Public):
         return numpy.array(value.values, dtype=object).reshape(value.shape)
+    if has_masked(value):  # `numpy.array` would give the numbers under the mask.
+        raise TypeError("a masked element has no value; replace it first, as with filled(0)")
     if isinstance(value, list | tuple):
         try:
             numpy.shape(value)  # As objects, rows of different lengths would pass.
