@@ -65,6 +65,30 @@ def test_names_that_look_alike(read):
     assert "line 4: 'zoë a' and 'Zoë A' differ only in case" in bids.notes[0]
 
 
+@pytest.mark.parametrize("other", ["watch.", "\uff57atch"])
+def test_auctions_that_look_alike(read, other):
+    [note] = read(f"auction,bidder,bid\nwatch,ann,1\n{other},bo,2\n").notes
+    assert "look alike, and count as two" in note
+
+
+@pytest.mark.parametrize(
+    ("title", "role", "cells", "idle"),
+    [
+        ("Lot No.", "auction", ("7", "8"), "7"),
+        ("auction_name", "auction", ("watch", "ring"), "watch"),
+        ("Units", "quantity", ("5", "5"), "1"),
+        ("Buy/Sell", "side", ("buy", "sell"), "buy"),
+    ],
+)
+def test_an_ignored_column_that_would_matter_is_pointed_out(read, title, role, cells, idle):
+    text = f"bidder,bid,{title}\nann,1,{{}}\nbo,2,{{}}\n"
+    [note] = read(text.format(*cells)).notes
+    assert f"'{title}' is ignored" in note
+    assert f"--{role}-column" in note
+    assert read(text.format(*cells), **{role: title}).notes == ()
+    assert read(text.format(idle, idle)).notes == ()
+
+
 def test_a_possible_total_under_an_unknown_label_is_pointed_out(read):
     bids = read("bidder,bid\nann,1\nbo,2\ncy,4\nYhteensä,7\n")
     assert "line 5 counts as a bid" in bids.notes[0]

@@ -25,6 +25,12 @@ _TITLES = {
     "quantity": ("quantity", "qty"),
     "side": ("side",),
 }
+# Words that suggest an optional column, but not surely enough to take it.
+_HINTS = {
+    "auction": "auction auctions lot item sale auktion los enchère subasta",
+    "quantity": "quantity qty units volume shares menge anzahl stück quantité cantidad",
+    "side": "side direction buy sell seite sens",
+}
 _SIDE_WORDS: dict[Side, str] = {
     "buy": "buy buyer b bid demand kauf kaufen käufer achat acheteur",
     "sell": "sell seller s ask supply verkauf verkaufen verkäufer vente vendeur",
@@ -95,7 +101,8 @@ def read_bids(
         for name, rows in counting.items()
     }
     lines = {n: {who: table.lines[row] for who, row in r.items()} for n, r in counting.items()}
-    notes = (*table.notes, *_lookalikes(table, bidders), *_lookalikes(table, names))
+    notes = (*table.notes, *_overlooked(table, at))
+    notes += (*_lookalikes(table, bidders), *_lookalikes(table, names))
     if count > 3 and 2 * prices[-1] == sum(prices) > 0:
         notes += (f"{path}: line {table.lines[-1]} counts as a bid; if it is a total, remove it",)
     return BidFile(decimals, auctions, lines, notes)
@@ -184,13 +191,32 @@ def _check_currency(table: Table, names: Sequence[str | None]) -> None:
             raise _fault(table, row, column, f"{problem}; convert an auction's bids to one")
 
 
+def _overlooked(table: Table, at: Mapping[str, int]) -> list[str]:
+    """Warnings where a column such as "Lot" is left out, since all lots then form one auction."""
+    notes = []
+    for column, title in enumerate(table.header):
+        words = re.findall(r"[^\W_]+", title.casefold())
+        for role, hints in _HINTS.items():
+            if role in at or column in at.values() or not set(words) & set(hints.split()):
+                continue
+            cells = set(table.texts(column))
+            if cells != {"1"} if role == "quantity" else len(cells) > 1:
+                notes.append(
+                    f"{table.path}: the column {quoted(title)} is ignored; "
+                    f"if it holds the {role}, name it with --{role}-column"
+                )
+    return notes
+
+
 def _lookalikes(table: Table, names: Sequence[str | None]) -> list[str]:
     """A warning where "Ann" bids against "ann". They may be two, as identifiers often are."""
     spellings: dict[str, str] = {}
     for line, name in zip(table.lines, names, strict=True):
-        if name and name != (first := spellings.setdefault(name.casefold(), name)):
+        key = unicodedata.normalize("NFKC", name or "").casefold().removesuffix(".")
+        if name and name != (first := spellings.setdefault(key, name)):
             both = f"{quoted(name)} and {quoted(first)}"
-            return [f"{table.path}: line {line}: {both} differ only in case, and count as two"]
+            how = "differ only in case" if name.casefold() == first.casefold() else "look alike"
+            return [f"{table.path}: line {line}: {both} {how}, and count as two"]
     return []
 
 
