@@ -122,3 +122,8 @@ def test_the_launcher_sends_no_bid_and_trusts_no_server(file, monkeypatch):
         assert ("disagree" if spoil is another_price else "party 2") in result.stderr
     assert "987654321012" not in json.dumps(seen["payloads"])
     assert set(seen["payloads"][0][0]) == {"event", "submissions"}
+
+
+def test_a_floats_noise_is_named_when_it_makes_another_bid_too_wide(file):
+    path = file("bidder,bid\nann,0.30000000000000004\nbo,1600.1\n")
+    assert_refused(invoke("auction", "run", path, "--local", "3"), "has 17 decimals")

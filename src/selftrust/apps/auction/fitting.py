@@ -13,6 +13,8 @@ from selftrust.errors import InputError, UsageError
 
 Auctions = dict[str | None, dict[str, Bid]]
 
+_MOST_MEANT_DECIMALS = 8  # More are likely a float's noise, as in 0.30000000000000004.
+
 
 @dataclass(frozen=True)
 class Sale:
@@ -45,6 +47,8 @@ def fit(
     too_high = f"is above {amount((1 << bits) - 1, decimals)}, the most that {bits} bits hold; " + (
         "raise --bits" if bits < MAX_PRICE_BITS else "use a larger unit or fewer decimals"
     )
+    if file.decimals > _MOST_MEANT_DECIMALS:
+        too_high += f". Some amount in the file has {file.decimals} decimals: round it"
     if int(scaled) >> bits:
         raise UsageError(f"--reserve {too_high}")
     quantities = {bid.quantity for bid in everything}
