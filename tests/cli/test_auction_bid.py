@@ -206,3 +206,9 @@ def test_serve_shows_mistakes_before_the_first_bid(house):
         assert_refused(taken, "give --listen-https another port")
         taken = invoke(*house.serving(2, "--listen", house.https[0]))
         assert (taken.exit_code, "give --listen another port" in taken.stderr) == (2, True)
+
+
+def test_a_bid_below_the_reserve_is_pointed_out(house):
+    house.create("--reserve", "500")
+    assert "below the reserve" in house.bid("dee", "499.99").stderr
+    assert "below the reserve" not in house.bid("eli", "500").stderr

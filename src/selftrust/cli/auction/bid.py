@@ -68,6 +68,8 @@ def command(
             raise UsageError("this is a double auction; give --side buy or --side sell")
         bid = Bid(_price(definition, amount), 1 if quantity is None else quantity, side or "buy")
         sealed = bidder.seal(load_client_key(key, passphrase_file), bid)
+        if bid.side == "buy" and bid.price < definition.terms.reserve:
+            note("Warning: this bid is below the reserve, so it cannot win")
     elif (earlier := bidder.sealed()) is None or quantity is not None or side is not None:
         raise UsageError("give the amount of the bid, or - to read it from standard input")
     else:
