@@ -88,6 +88,8 @@ class Format:
     version: int
     secret: bool = False
     """Whether errors must quote nothing from the file."""
+    cure: str = ""
+    """Where to find such a file, for someone who has given one of another kind."""
 
     def dumps(self, table: Table) -> str:
         return tomli_w.dumps({"format": self.name, "version": self.version, **table})
@@ -98,7 +100,8 @@ class Format:
         name, version = table.pop("format", None), table.pop("version", None)
         if name != self.name:
             if isinstance(name, str) and re.fullmatch("selftrust-[a-z]{1,20}", name):
-                raise InputError(f"this is a {name} file, where a {self.name} file is needed")
+                problem = f"this is a {name} file, where a {self.name} file is needed"
+                raise InputError(f"{problem}; {self.cure}" if self.cure else problem)
             raise InputError(f'this is not a {self.name} file: it lacks format = "{self.name}"')
         if type(version) is not int or version < 1:
             raise InputError("version must be a positive whole number")

@@ -22,7 +22,9 @@ def test_a_key_is_saved_with_a_roll_of_one_and_never_overwritten(tmp_path, place
     assert Roll.load(public) == {"ann": ANN.public}
     with pytest.raises(UsageError, match="never overwritten"):
         BOB.save(tmp_path / place)
-    with pytest.raises(InputError, match="selftrust-roll file, where a selftrust-clientkey"):
+    with pytest.raises(
+        InputError, match=r"selftrust-roll file, where .*; give the secret client-key"
+    ):
         ClientKey.load(public)
 
 

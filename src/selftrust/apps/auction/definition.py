@@ -41,7 +41,7 @@ AGREED = (
 )
 """The fields of `Options` that a definition fixes."""
 
-_FORMAT = Format("selftrust-auction", 1)
+_FORMAT = Format("selftrust-auction", 1, cure="give the file that `auction create` wrote")
 _KEYS = ("name", "nonce", "deadline", "decimals", "terms", "options", "server", "bidders")
 _LARGEST_FILE = 1 << 28
 

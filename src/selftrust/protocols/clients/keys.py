@@ -18,7 +18,9 @@ KEY_FILE = "client-key.toml"
 class ClientKey(NamedKey):
     """A client's name and private P-256 key. It signs submissions and decrypts replies."""
 
-    _FORMAT = Format("selftrust-clientkey", 1, secret=True)
+    _FORMAT = Format(
+        "selftrust-clientkey", 1, secret=True, cure=f"give the secret {KEY_FILE}, or its folder"
+    )
 
     @cached_property
     def public(self) -> bytes:

@@ -23,7 +23,7 @@ from selftrust.protocols.clients.wire import CURVE, KEY_SIZE, hash_of, name_fiel
 PUBLIC_FILE = "client.toml"
 MAX_CLIENTS = 1_000_000
 
-_FORMAT = Format("selftrust-roll", 1)
+_FORMAT = Format("selftrust-roll", 1, cure=f"give a client's public {PUBLIC_FILE}")
 _LARGEST_FILE = 1 << 28
 
 
