@@ -206,6 +206,16 @@ def test_16_a_committed_product_is_off_by_one(arena, errors):
 
 
 @casts((2, [1]))
+def test_16_in_the_last_slice_of_a_batch(arena):
+    errors = iter([0] * 5 + [1])
+    arena.monkeypatch.setattr(generate, "SLICE", 2)
+    add_to_products(arena, lambda: [next(errors), next(errors)])
+    arena.run(lambda rt: triple_test(rt, 3), **SMALL)
+    arena.assert_caught(named=False, saying="failed its test")
+    arena.assert_stopped_at("barrier", count=4)
+
+
+@casts((2, [1]))
 @pytest.mark.parametrize("fault", ["random", "another b", "another alpha", "off by one"])
 def test_13_15_16_control_without_the_sacrifice_the_triple_is_wrong(arena, fault):
     async def unchecked(party, triples):

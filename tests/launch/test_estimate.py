@@ -11,6 +11,8 @@ from selftrust.launch.estimate.forecast import MODELS, Steps, forecast
 from selftrust.launch.estimate.rates import Rates, measure
 from selftrust.launch.estimate.rehearsal import rehearse
 from selftrust.options import CHOICES, Options
+from selftrust.protocols.triples import distilled, generate
+from selftrust.protocols.triples.batching import Batching
 from tests.parties import SOURCES, result_of, run
 
 UNIT_RATES = Rates(*[1.0] * len(dataclasses.fields(Rates)))
@@ -57,6 +59,18 @@ def test_the_estimate_matches_a_real_run(n, source):
     )
     assert cost.rounds == real.preprocessing.rounds
     assert cost.bytes_sent == pytest.approx(real.preprocessing.bytes_sent, rel=0.03)
+
+
+def test_the_estimate_counts_the_rounds_of_slices_and_lanes(monkeypatch):
+    def main(rt):
+        return rt.preprocess(triples=5).addCallback(lambda _: rt.stats.preprocessing.rounds)
+
+    monkeypatch.setattr(generate, "SLICE", 3)
+    monkeypatch.setattr(distilled, "batching", lambda peers: Batching(1, 1, largest=3))
+    model = dataclasses.replace(MODELS["distilled"], batching=distilled.batching)
+    steps = Steps(Options(**SOURCES["distilled"]), 1, UNIT_RATES)
+    cost = forecast(model, steps, rehearsed(2, main).requests)
+    assert cost.rounds == run(2, main, **SOURCES["distilled"])[0]
 
 
 def test_every_real_source_has_a_model():

@@ -92,7 +92,7 @@ def test_a_request_is_one_task_whatever_its_batches(tiny_batches, monkeypatch):
     assert sum(fraction >= 0.99 for fraction in fractions) == 2
 
 
-def test_distilled_calls_travel_in_slices(monkeypatch):
+def test_distilled_calls_are_made_and_tested_in_slices(monkeypatch):
     async def main(rt):
         x = rt.input(1, 7)
         return await rt.open(x * x), rt.stats.preprocessing.rounds

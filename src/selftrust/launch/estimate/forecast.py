@@ -68,9 +68,10 @@ def _distilled_batch(steps: Steps, count: int) -> Cost:
     triple = steps.commitment * (3 + 2 * plan.degree) + steps.opening + Cost(rates.power)
     if steps.options.random_share == "fpp":
         triple += (steps.commitment + steps.scalar * 4) * (3 * fischlin.REPETITIONS)
+    call_slices, test_slices = (-(-n * plan.tests // generate.SLICE) for n in (2, 1))
     return (
         steps.keys
-        + steps.round * (19 + 2 * len(even_parts(2 * plan.tests, generate.SLICE)))
+        + steps.round * (15 + 2 * call_slices + 4 * test_slices)
         + test * plan.tests
         + audit * (2 * plan.opened)
         + steps.opening * (2 * plan.kept)

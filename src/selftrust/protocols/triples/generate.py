@@ -21,9 +21,10 @@ from selftrust.protocols.triples.meter import Meter
 from selftrust.runtime.committed import Committed
 from selftrust.runtime.material import Triple
 from selftrust.runtime.party import Party
+from selftrust.runtime.sharing import Sharing
 
 SLICE = 8192
-"""The most calls whose ciphertexts are in memory, and in one message, at a time."""
+"""The most calls whose ciphertexts are in memory at a time, and the most tests in one check."""
 FAILED_TEST = "a triple failed its test, so some party cheated in making it"
 
 # The relative costs of the steps of one call, for the progress display.
@@ -137,17 +138,20 @@ def _product_share(
 async def sacrifice(party: Party, triples: Triple[Committed]) -> Triple[Committed]:
     """The test of TripleTest: the first half of the triples, checked by using up the second."""
     half = len(triples.a) // 2
-    kept = triples.map(lambda column: column[:half])
-    a, b, c = party.share_triple(kept)
-    x, y, z = party.share_triple(triples.map(lambda column: column[half:]))
-
     # The challenge comes after every commitment, or errors could be made to cancel.
     r = await flip_challenge(party)
-    d, e = await party.opener.open_masked(a - x * r, b - y * r)
-    errors = await party.opener.open_verified(c - (a * e + b * d - d * e + z * (r * r)))
-    if errors.vartime_count_zeros() != half:
-        raise CheatingDetected(FAILED_TEST)
-    return kept
+
+    def rows(start: int, stop: int) -> Triple[Sharing]:
+        return party.share_triple(triples.map(lambda column: column[start:stop]))
+
+    for start in range(0, half, SLICE):
+        stop = min(half, start + SLICE)
+        (a, b, c), (x, y, z) = rows(start, stop), rows(half + start, half + stop)
+        d, e = await party.opener.open_masked(a - x * r, b - y * r)
+        errors = await party.opener.open_verified(c - (a * e + b * d - d * e + z * (r * r)))
+        if errors.vartime_count_zeros() != stop - start:
+            raise CheatingDetected(FAILED_TEST)
+    return triples.map(lambda column: column[:half])
 
 
 async def flip_challenge(party: Party) -> int:
