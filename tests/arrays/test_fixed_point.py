@@ -22,7 +22,11 @@ EXPRESSIONS = {
         np.average(x, 0, [[1, 1, 2], [3, 0, 6]]),
         np.average([1, 2, 3], weights=x[0] + [0, 1.25, 0]),
     ],
-    "histograms": lambda x, n: [np.histogram(x, [-1, 0, 1.5])[0], np.histogram(x, 4, (-3, 3))[0]],
+    "histograms": lambda x, n: [
+        np.histogram(x, [-1, 0, 1.5])[0],
+        np.histogram(x, 4, (-3, 3))[0],
+        np.histogram(x, [-np.inf, 0, np.inf])[0],
+    ],
     "choices": lambda x, n: [np.maximum(n, x), np.minimum(0.25, x), np.where(n, x, F.T)],
     "limits": lambda x, n: [np.clip(x, -0.5, n), np.isin(x, [1.5, 3]), np.sign(x), np.abs(x)],
     "rounding": lambda x, n: [np.floor(x), np.ceil(x), np.trunc(x), np.rint(x), np.round(x)],

@@ -116,6 +116,7 @@ EXPRESSIONS = {
     "histograms": lambda v, m, e: [
         *(np.histogram(v, [-8, 0, 3, 7])[0], np.histogram(v, np.array([0.5, 2.5, 6.5]))[0]),
         *(np.histogram(m, 3, (-2, 2))[0], np.histogram(e, range(3))[0]),
+        np.histogram(v, [-np.inf, 0, 100, np.inf])[0],
     ],
     "functions that move": lambda t, v, q, s: [
         *(np.flip(t, 1), np.roll(t, 2), np.tile(v, (2, 2)), np.repeat(v, 2), np.rot90(q)),

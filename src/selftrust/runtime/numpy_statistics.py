@@ -58,7 +58,9 @@ def histogram(a: Any, bins: Any = 10, range: Any = None) -> tuple[Any, Any]:
     if len(edges) < 2:
         raise UsageError("numpy.histogram needs at least two edges")
     x = as_array(a).reshape(-1, 1)
-    *starts, end = edges.tolist()
+    # An edge may be infinite, and one just past the bounds does the same with fewer bits.
+    low, high = method(x, "bounds")
+    *starts, end = (min(max(edge, low - 1), high + 1) for edge in edges.tolist())
     if x._integral:
         starts, end = list(map(math.ceil, starts)), math.floor(end)
     # The last bin includes its right edge.
