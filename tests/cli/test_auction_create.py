@@ -130,3 +130,9 @@ def test_a_bare_port_is_on_the_cards_host():
     roster = Roster(Identity.generate(name).card(address) for name, address in hosts.items())
     assert list(map(str, parse_addresses(["443"], roster))) == ["a.example.org:443", "[::1]:443"]
     assert list(map(str, parse_addresses(["x:2", "3"], roster))) == ["x:2", "[::1]:3"]
+
+
+@pytest.mark.parametrize(("out", "file"), [("ann", "ann/client-key.toml"), ("a.toml", "a.toml")])
+def test_keygen_names_the_secret_file(tmp_path, out, file):
+    result = invoke("auction", "keygen", "ann", "--out", tmp_path / out)
+    assert f"Secret key: {tmp_path / file} (not sealed)" in result.stdout

@@ -24,10 +24,11 @@ def command(name: str, out: Path, passphrase_file: Path | None) -> None:
     """
     from selftrust.clients import ClientKey
     from selftrust.net.sealing import read_passphrase
+    from selftrust.protocols.clients.keys import KEY_FILE
 
     passphrase = None if passphrase_file is None else read_passphrase(passphrase_file)
     key = ClientKey.generate(name)
     public_file = key.save(out, passphrase)
     sealed = "not sealed" if passphrase is None else "sealed with the passphrase"
-    click.echo(f"Secret key: {out} ({sealed})")
+    click.echo(f"Secret key: {out / KEY_FILE if out.is_dir() else out} ({sealed})")
     click.echo(f"Public key: {public_file} ({key.name})")
