@@ -3,7 +3,8 @@ import traceback
 import pytest
 
 from selftrust.bench.model import Case
-from selftrust.bench.store import link, open_database
+from selftrust.bench.store import open_database
+from selftrust.database import link
 from selftrust.errors import InputError
 from tests.bench.postgres import PASSWORD, USER
 from tests.bench.samples import fill, success

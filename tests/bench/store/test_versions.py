@@ -10,7 +10,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import inspect, text
 
 from selftrust.bench.model import Case, Published
-from selftrust.bench.store import link, open_database, schema, sqlite
+from selftrust.bench.store import open_database, schema
+from selftrust.database import link, sqlite
 from selftrust.errors import InputError
 from tests.bench.samples import fill, sample
 

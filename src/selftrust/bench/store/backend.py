@@ -2,24 +2,13 @@
 
 from typing import Protocol
 
-from sqlalchemy import Connection, Engine
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import Connection
+
+from selftrust.database.link import Driver
 
 
-class Backend(Protocol):
+class Backend(Driver, Protocol):
     """A coordinator holds a lock on the campaign that it runs. The lock ends with its process."""
-
-    name: str
-    """For messages. It has no password."""
-    engine: Engine
-    shared: bool
-    """Whether other applications may have tables in the same database."""
-
-    def begin(self, connection: Connection, *, write: bool) -> None:
-        """Start a transaction. Writers take turns, and a reader sees one moment's state."""
-
-    def passes(self, error: DBAPIError, *, was_open: bool) -> bool:
-        """Whether trying again may help."""
 
     def lock(self, connection: Connection, campaign: int) -> bool:
         """Take the campaign, unless somebody holds it. That may be this very connection."""

@@ -7,19 +7,30 @@ from typing import Self
 
 from selftrust.bench.model import Case
 from selftrust.bench.records import CampaignRecord, CaseRecord
+from selftrust.bench.store.backend import Backend
 from selftrust.bench.store.execution import Execution
-from selftrust.bench.store.link import Link
 from selftrust.bench.store.location import locate
 from selftrust.bench.store.postgresql import PostgreSQL
 from selftrust.bench.store.reading import read_campaigns, read_cases
+from selftrust.bench.store.schema import VERSION, VERSION_TABLE
 from selftrust.bench.store.sqlite import SQLite
-from selftrust.bench.store.versioning import make_current
+from selftrust.database.link import Link
+from selftrust.database.versioning import Schema, make_current
+
+_SCHEMA = Schema(
+    VERSION,
+    VERSION_TABLE,
+    "selftrust.bench.store",
+    "the result tables",
+    "give another file to --db",
+)
+_EMPTY = "holds no benchmark results; run a campaign first"
 
 
 class Database:
     """A context manager, for one thread. As text it is its path or its URL, without a password."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link[Backend]) -> None:
         self._link = link
 
     def __enter__(self) -> Self:
@@ -65,9 +76,12 @@ def _warn(line: str) -> None:
 def open_database(url: str, *, create: bool, say: Callable[[str], None] = _warn) -> Database:
     """`url` is what `--db` takes. `say` is told when the database keeps its caller waiting."""
     place = locate(url)
-    link = Link(SQLite(place, create=create) if isinstance(place, Path) else PostgreSQL(place), say)
+    backend: Backend = (
+        SQLite(place, create=create) if isinstance(place, Path) else PostgreSQL(place)
+    )
+    link = Link(backend, say)
     try:
-        make_current(link, create=create)
+        make_current(link, _SCHEMA, if_empty=None if create else _EMPTY)
     except BaseException:
         link.close()
         raise

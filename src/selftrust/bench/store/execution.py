@@ -8,10 +8,12 @@ from datetime import UTC, datetime
 from typing import Any, Self
 
 from sqlalchemy import Connection, Table, insert, select, update
+from sqlalchemy.exc import SQLAlchemyError
 
 from selftrust.bench.model import METRICS, PHASES, Case, Outcome, Sample
 from selftrust.bench.store import schema
-from selftrust.bench.store.link import Link
+from selftrust.bench.store.backend import Backend
+from selftrust.database.link import Link
 from selftrust.errors import UsageError
 
 
@@ -24,7 +26,12 @@ class Execution:
     """Whether it succeeded, for each stored run, by its case's key and its repeat."""
 
     def __init__(
-        self, link: Link, campaign: Mapping[str, Any], cases: Sequence[Case], *, fresh: bool
+        self,
+        link: Link[Backend],
+        campaign: Mapping[str, Any],
+        cases: Sequence[Case],
+        *,
+        fresh: bool,
     ) -> None:
         self._link = link
 
@@ -41,7 +48,10 @@ class Execution:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._link.unlock(self.id)
+        try:
+            self._link.backend.unlock(self._link.connection, self.id)
+        except SQLAlchemyError:
+            self._link.close()  # The lock ends with the connection.
 
     def add(self, case: Case, repeat: int, outcome: Outcome) -> None:
         """Store a run with all its samples, or nothing. A failed warm-up has repeat 0."""

@@ -1,51 +1,26 @@
-"""A SQLite file.
-
-It keeps the rollback journal: with a write-ahead log, reading would need a writable folder, and a
-copy of the file alone could lack results.
-"""
+"""Results in a SQLite file, with a lock file beside it for each running campaign."""
 
 import contextlib
 import fcntl
 import os
-import sqlite3
 from pathlib import Path
 
-from sqlalchemy import Connection, NullPool, create_engine
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import Connection
 
+from selftrust.database.sqlite import SQLiteFile
 from selftrust.errors import InputError
 
-_BUSY_SECONDS = 2.0
-"""SQLite's own wait is deaf to Ctrl-C, so it is short and is repeated."""
 
-
-class SQLite:
-    shared = False
-
+class SQLite(SQLiteFile):
     def __init__(self, path: Path, *, create: bool) -> None:
-        self.name = str(path)
-        self._path = Path(os.path.realpath(path))
+        super().__init__(path, create=create)
         if os.path.isdir(path):
             raise InputError(f"{path} is a folder; --db takes the database's file")
         if not create and not os.path.exists(path):
             raise InputError(f"there is no database {path}; run a campaign first, or give --db")
-        if not os.path.isdir(self._path.parent):
+        if not os.path.isdir(self.path.parent):
             raise InputError(f"cannot create {path}: there is no folder {path.parent}")
-        # With "rw", a file that cannot be written is opened for reading.
-        self._uri = f"{self._path.as_uri()}?mode={'rwc' if create else 'rw'}"
         self._locks: dict[int, int] = {}
-        self.engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
-
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self._uri, _BUSY_SECONDS, isolation_level=None, uri=True)
-        connection.execute("PRAGMA foreign_keys = ON")
-        return connection
-
-    def begin(self, connection: Connection, *, write: bool) -> None:
-        connection.exec_driver_sql("BEGIN EXCLUSIVE" if write else "BEGIN")
-
-    def passes(self, error: DBAPIError, *, was_open: bool) -> bool:
-        return getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
 
     def lock(self, connection: Connection, campaign: int) -> bool:
         path = self._lock_file(campaign)
@@ -83,4 +58,4 @@ class SQLite:
         return False
 
     def _lock_file(self, campaign: int) -> Path:
-        return self._path.with_name(f"{self._path.name}-{campaign}.lock")
+        return self.path.with_name(f"{self.path.name}-{campaign}.lock")

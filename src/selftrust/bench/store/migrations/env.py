@@ -1,8 +1,5 @@
-"""Alembic runs this, inside the transaction that `versioning` has begun."""
+"""Alembic runs this."""
 
-from alembic import context
+from selftrust.database.versioning import run_migrations
 
-from selftrust.bench.store.schema import VERSION_TABLE
-
-context.configure(context.config.attributes["connection"], version_table=VERSION_TABLE)
-context.run_migrations()
+run_migrations()

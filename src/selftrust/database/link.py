@@ -3,12 +3,11 @@
 import contextlib
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Generic, Protocol, TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from selftrust.bench.store.backend import Backend
 from selftrust.errors import InputError
 
 PATIENCE = 600.0
@@ -17,8 +16,27 @@ PATIENCE = 600.0
 _Result = TypeVar("_Result")
 
 
-class Link:
-    def __init__(self, backend: Backend, say: Callable[[str], None]) -> None:
+class Driver(Protocol):
+    """What differs between kinds of database."""
+
+    name: str
+    """For messages. It has no password."""
+    engine: Engine
+    shared: bool
+    """Whether other applications may have tables in the same database."""
+
+    def begin(self, connection: Connection, *, write: bool) -> None:
+        """Start a transaction. Writers take turns, and a reader sees one moment's state."""
+
+    def passes(self, error: DBAPIError, *, was_open: bool) -> bool:
+        """Whether trying again may help."""
+
+
+_Driver = TypeVar("_Driver", bound=Driver)
+
+
+class Link(Generic[_Driver]):
+    def __init__(self, backend: _Driver, say: Callable[[str], None]) -> None:
         self.backend = backend
         self._say = say
         self._connection: Connection | None = None
@@ -50,13 +68,11 @@ class Link:
             self.backend.begin(self._connection, write=write)
             return work(self._connection)
 
-    def unlock(self, campaign: int) -> None:
+    @property
+    def connection(self) -> Connection | None:
+        """The present one, unless it has dropped."""
         connection = self._connection
-        try:
-            alive = connection is not None and not connection.invalidated
-            self.backend.unlock(connection if alive else None, campaign)
-        except SQLAlchemyError:
-            self.close()  # The lock ends with the connection.
+        return None if connection is None or connection.invalidated else connection
 
     def close(self) -> None:
         connection, self._connection = self._connection, None

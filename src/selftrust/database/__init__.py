@@ -1,0 +1,1 @@
+"""What the databases of benchmark results and of stored material share."""
