@@ -191,6 +191,7 @@ def test_the_public_zero_test_takes_one_triple():
         (lambda rt, x: x.clip(x), TypeError, "not a secret"),
         (lambda rt, x: SecureInt.input(1, 5, bits=4), UsageError, "runtime comes first"),
         (lambda rt, x: x < 0.5, TypeError, "float"),
+        (lambda rt, x: x**0.5, TypeError, "isqrt"),
         (lambda rt, x: max(x, x + 1), TypeError, "if_else"),
         (lambda rt, x: SecureInt.input(rt, 1, 1, bits=251), BoundError, "1 to 250"),
         (lambda rt, x: SecureInt.input(rt, 1, 256, bits=8), InputError, "0 to 255"),

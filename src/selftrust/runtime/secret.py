@@ -121,7 +121,13 @@ class Secret(Shaped):
 
     def __pow__(self, exponent: int) -> Self:
         """A public power, by squaring: under two triples an element for each bit of it."""
-        exponent = operator.index(exponent)
+        try:
+            exponent = operator.index(exponent)
+        except TypeError:
+            raise TypeError(
+                "the power of a secret must be a public integer; for a root, use isqrt() of a "
+                "SecureInt or sqrt() of a SecureFixed"
+            ) from None
         if exponent < 0:
             raise UsageError("a secret can be raised only to a power of 0 or more")
         if exponent == 0:
