@@ -1,10 +1,10 @@
 """Files that are written once, and appear whole or not at all."""
 
 import fcntl
-import os
 from pathlib import Path
 
 from selftrust.errors import InputError, UsageError
+from selftrust.net.documents import sync_to_disk
 
 
 def kept(file: Path) -> bytes | None:
@@ -25,20 +25,10 @@ def keep(file: Path, data: bytes) -> bytes:
             if not file.exists():
                 draft = file.with_name(f".{file.name}")
                 draft.write_bytes(data)
-                _sync(draft)
+                sync_to_disk(draft)
                 draft.replace(file)
             # The folder, and the one that holds it, may be as new as the file.
-            for folder in file.resolve().parents[:3]:
-                if os.access(folder, os.R_OK):
-                    _sync(folder)
+            sync_to_disk(*file.resolve().parents[:3])
             return file.read_bytes()
     except OSError as error:
         raise UsageError(f"cannot write {file}: {error.strerror}") from None
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

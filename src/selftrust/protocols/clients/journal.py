@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from selftrust.errors import InputError, UsageError
-from selftrust.net.documents import StrPath, located
+from selftrust.net.documents import StrPath, located, sync_to_disk
 from selftrust.protocols.clients import wire
 
 JOURNAL_FILE = "journal"
@@ -44,7 +44,7 @@ class Journal:
             # A killed process may have written what it never synced, and receipts will rest on it.
             os.fsync(self._file)
             for folder in (self.path.parent, self.path.parent.resolve().parent):
-                _sync(folder)
+                sync_to_disk(folder)
         except BaseException as error:
             self.release()
             if isinstance(error, OSError):
@@ -136,12 +136,3 @@ def _write(descriptor: int, data: bytes, offset: int) -> None:
     while done < len(data):
         done += os.pwrite(descriptor, memoryview(data)[done:], offset + done)
     os.fsync(descriptor)
-
-
-def _sync(folder: Path) -> None:
-    with contextlib.suppress(PermissionError):  # A store's parent need not be readable.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -12,7 +12,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from selftrust.errors import InputError, UsageError
-from selftrust.net.documents import Format, StrPath, Table, base64_field, decode_text, write_new
+from selftrust.net.documents import (
+    Format,
+    StrPath,
+    Table,
+    base64_field,
+    decode_text,
+    sync_to_disk,
+    write_new,
+)
 from selftrust.net.sealing import seal, unseal
 from selftrust.protocols.mixnet.committee import digest
 
@@ -56,12 +64,12 @@ class KeyFolder:
             try:
                 for name, text in documents.items():
                     write_new(draft / name, text, 0o600)
-                _sync(draft)
+                sync_to_disk(draft)
                 draft.rename(self.path)  # It fails if another key has taken the name meanwhile.
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
-            _sync(self.path.parent)
-            _sync(self.path.parents[1])
+            sync_to_disk(self.path.parent)
+            sync_to_disk(self.path.parents[1])
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -96,13 +104,13 @@ class KeyFolder:
                 draft.replace(self.path / name)
             finally:
                 draft.unlink(missing_ok=True)
-            _sync(self.path)
+            sync_to_disk(self.path)
 
     def remove(self, *names: str) -> None:
         with _writing(self.path):
             for name in names:
                 (self.path / name).unlink(missing_ok=True)
-            _sync(self.path)
+            sync_to_disk(self.path)
 
     def dumps(self, kind: Format, table: Table, secret: bytes | None = None) -> str:
         if secret is not None:
@@ -140,11 +148,3 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
-
-
-def _sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

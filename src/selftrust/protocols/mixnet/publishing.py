@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from selftrust.errors import InputError, UsageError
+from selftrust.net.documents import sync_to_disk
 from selftrust.protocols.mixnet import layout
 from selftrust.protocols.mixnet.folder import Folder
 from selftrust.protocols.mixnet.shuffle_proof import OUTPUT
@@ -58,7 +59,7 @@ def create(folder: Path, files: Contents, extra: Contents) -> None:
                 (folder / name).touch(exist_ok=False)
                 undo.callback((folder / name).unlink)
                 (stage / source).replace(folder / name)
-        _sync(folder, folder.parent)
+        sync_to_disk(folder, folder.parent)
         undo.pop_all()
 
 
@@ -87,13 +88,13 @@ def extend(folder: Path, before: Contents, after: Contents, extra: Contents) -> 
         with _staging(folder, new | _set_apart(extra)) as stage:
             for path in new.keys() - {layout.TYPE}:
                 (stage / path).replace(folder / path)
-            _sync((folder / last).parent, folder / layout.PROOFS)
+            sync_to_disk((folder / last).parent, folder / layout.PROOFS)
             (stage / layout.TYPE).replace(folder / layout.TYPE)
-            _sync(folder / layout.PROOFS)
+            sync_to_disk(folder / layout.PROOFS)
             for name, source in zip(extra, _set_apart(extra), strict=True):
                 (stage / source).replace(folder / name)
         (folder / layout.SHUFFLED).unlink(missing_ok=True)
-        _sync(folder)
+        sync_to_disk(folder)
 
 
 def _check_names(extra: Contents) -> None:
@@ -129,7 +130,7 @@ def _staging(folder: Path, files: Contents) -> Iterator[Path]:
         for path, data in paths.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
-        _sync(*paths, *{path.parent for path in paths})
+        sync_to_disk(*paths, *{path.parent for path in paths})
         yield Path(name)
 
 
@@ -149,13 +150,6 @@ def _locked(folder: Path) -> Iterator[None]:
         with suppress(OSError):
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
-
-
-def _sync(*paths: Path) -> None:
-    for path in paths:
-        # A folder above the record may be one that can be entered but not read.
-        with suppress(PermissionError), _opened(path) as descriptor:
-            os.fsync(descriptor)
 
 
 def _remove_if_empty(folder: Path) -> None:
