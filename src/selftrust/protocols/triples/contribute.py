@@ -1,14 +1,14 @@
 """Sharings to which every party contributes a committed share of its own choice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 from selftrust.broadcast.rounds import of_party
 from selftrust.commit import Opening, Pedersen, prove_openings, verify_openings
 from selftrust.commit.fischlin import prove_extractable, verify_extractable
 from selftrust.commit.slack import prove_small, proved_bound, verify_small
-from selftrust.groups import Elements
+from selftrust.groups import Elements, Group
 from selftrust.runtime.committed import Committed
 from selftrust.runtime.party import Party
 
@@ -22,9 +22,12 @@ class FurtherProof:
 
 
 async def contribute(
-    party: Party, opening: Opening, further: FurtherProof | None = None
+    party: Party, opening: Opening, further: FurtherProof | None = None, *, compact: bool = False
 ) -> Committed:
-    """Broadcast commitments to this party's shares with their proofs, and verify the others'."""
+    """Broadcast commitments to this party's shares with their proofs, and verify the others'.
+
+    With `compact`, each party's commitments stay encoded, in a fifth of the room, until asked for.
+    """
     rounds, scheme, count = party.rounds, party.scheme, len(opening)
     context = rounds.context("commitments")
 
@@ -37,16 +40,27 @@ async def contribute(
     received = await rounds.announce("commitments", message + proof)
 
     def verify() -> Committed:
-        commitments = {party.me: mine}
+        joint, decoded = mine, {party.me: mine}
         for peer in party.peers:
             bound, data = of_party(context, peer), received[peer]
             with rounds.blaming(peer):
-                commitments[peer] = verify_openings(scheme, bound, data[: len(message)], count)
+                theirs = verify_openings(scheme, bound, data[: len(message)], count)
                 if further:
-                    further.verify(scheme, bound, commitments[peer], data[len(message) :])
-        return Committed.from_parties(opening, commitments)
+                    further.verify(scheme, bound, theirs, data[len(message) :])
+            joint *= theirs
+            if not compact:
+                decoded[peer] = theirs
+        by_party = _on_request(party.group, received, count) if compact else decoded.__getitem__
+        return Committed(opening, joint, by_party)
 
     return await party.compute(verify)
+
+
+def _on_request(
+    group: Group, messages: Mapping[int, bytes], count: int
+) -> Callable[[int], Elements]:
+    """Each party's commitments, with which its message begins."""
+    return lru_cache(1)(lambda i: group.decode_elements(messages[i][: count * group.element_size]))
 
 
 async def rand(party: Party, count: int, kind: str = "rand") -> Committed:

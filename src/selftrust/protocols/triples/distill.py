@@ -72,7 +72,7 @@ async def _audit(
         alpha, gamma = calls.alphas[peer].take(opened), calls.gammas[peer].take(opened)
         with party.rounds.blaming(peer):
             for name, committed in (("a", calls.triples.a), ("b", calls.triples.b)):
-                commitments = committed.by_party(peer).take(opened)
+                commitments = (await party.compute(partial(committed.by_party, peer))).take(opened)
                 await party.compute(partial(party.scheme.verify, commitments, theirs.opening(name)))
             redo = partial(_redo, party.me, keys, peer, mine, theirs, alpha, gamma)
             await meter.chunks(len(opened), _AUDIT, redo)

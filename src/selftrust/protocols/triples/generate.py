@@ -56,7 +56,7 @@ async def generate(party: Party, keys: BatchKeys, count: int, meter: Meter) -> C
     a_and_b = await party.compute(
         lambda: scheme.concatenate([draws.opening("a"), draws.opening("b")])
     )
-    committed = await contribute(party, a_and_b)
+    committed = await contribute(party, a_and_b, compact=True)
 
     # 2. Multiply.
     slices = [
@@ -67,7 +67,7 @@ async def generate(party: Party, keys: BatchKeys, count: int, meter: Meter) -> C
 
     # 3. Commit to c_i.
     opening = await party.compute(lambda: scheme.blind(party.group.concatenate_scalars(c_i)))
-    c = await contribute(party, opening)
+    c = await contribute(party, opening, compact=True)
     return Calls(
         Triple(committed[:count], committed[count:], c), draws, _join(alphas), _join(gammas)
     )
