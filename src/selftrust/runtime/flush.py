@@ -2,12 +2,13 @@
 
 import hashlib
 import math
-from collections import Counter, defaultdict, deque
+import struct
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import Any
 
 from selftrust.groups import Scalars
-from selftrust.runtime.graph import Node, Operation
+from selftrust.runtime.graph import Cut, Node, Operation
 from selftrust.runtime.material import Needs, Source
 from selftrust.runtime.operations import Refresh
 from selftrust.runtime.party import Party
@@ -34,13 +35,16 @@ class Executor:
         With `settle`, end with every opening verified and every party heard from.
         """
         party = self._party
-        request = repr((reserve, settle))
+        request = (reserve, settle)
         with party.phase(party.stats.online):
-            party.rounds.topic = await party.compute(
-                lambda: self._number(nodes, request), len(nodes)
+            party.rounds.topic, needs, stale, dataflow = await party.compute(
+                lambda: (
+                    self._number(nodes, request),
+                    *self._survey(nodes),
+                    _Dataflow(party, nodes),
+                ),
+                len(nodes),
             )
-            needs, stale = await party.compute(lambda: self._survey(nodes), len(nodes))
-            dataflow = await party.compute(lambda: _Dataflow(party, nodes), len(nodes))
         await self._replenish(needs + reserve, foreseen=bool(reserve))
         try:
             if stale:
@@ -53,36 +57,38 @@ class Executor:
         finally:
             party.rounds.tasks.abandon()
 
-    def _number(self, nodes: Sequence[Node], request: str) -> bytes:
+    def _number(self, nodes: Sequence[Node], request: tuple[Needs, bool]) -> bytes:
         """Number the nodes, and hash all that is public about them.
 
         The hash takes in the one before, since a flush that needs no round is never compared.
         """
+        for number, node in enumerate(nodes, self._numbered):
+            node.number = number
+        self._numbered += len(nodes)
+        # Nodes are many and kinds of step few, so a node names its kind by a number.
+        kinds: dict[Operation | bytes, int] = {}
+        numbers = [len(nodes)]
         for node in nodes:
-            node.number = self._numbered
-            self._numbered += 1
-        descriptions: dict[Operation, bytes] = {}
-        lines = [self._party.rounds.topic, request.encode()]
-        for node in nodes:
-            token, action = node.token, node.action
-            if isinstance(action, Operation):
-                if action not in descriptions:
-                    descriptions[action] = repr(action).encode()
-                token = descriptions[action]
-            operands = [operand.number for operand in node.operands]
-            lines.append(b"%d %a %d %b" % (node.size, operands, len(token), token))
-        return hashlib.sha256(b"\n".join(lines)).digest()
+            kind = node.token if callable(node.action) else node.action
+            numbers += kinds.setdefault(kind, len(kinds)), node.size, len(node.operands)
+            for operand in node.operands:
+                numbers.append(operand.number)
+        digest = hashlib.sha256(struct.pack(f"<{len(numbers)}q", *numbers))
+        for item in (self._party.rounds.topic, request, *kinds):
+            text = item if isinstance(item, bytes) else repr(item).encode()
+            digest.update(b"%d %b" % (len(text), text))
+        return digest.digest()
 
     def _survey(self, nodes: Sequence[Node]) -> tuple[Needs, list[Node]]:
         """The material that the nodes need, and their operands that are due for a refresh."""
-        sizes: Counter[Operation] = Counter()
+        sizes: defaultdict[Operation, int] = defaultdict(int)
         stale: dict[Node, None] = {}
         for node in nodes:
-            if isinstance(node.action, Operation):
+            if not callable(node.action):
                 sizes[node.action] += node.size
             for operand in node.operands:
-                value = operand.value
-                if isinstance(value, Sharing) and value.wire.depth > MAX_DEPTH and operand.size:
+                whole = operand.whole
+                if isinstance(whole, Sharing) and whole.wire.depth > MAX_DEPTH and operand.size:
                     stale[operand] = None
         if stale:
             sizes[Refresh()] += sum(node.size for node in stale)
@@ -113,22 +119,25 @@ class _Dataflow:
         self._ready: deque[Node] = deque()
         self._preprocessing = 0
         for node in nodes:
-            awaited = [operand for operand in node.operands if operand.value is None]
-            for operand in awaited:
-                self._dependents[operand].append(node)
-            if awaited:
-                self._missing[node] = len(awaited)
+            missing = 0
+            for operand in node.operands:
+                if operand.whole is None:
+                    self._dependents[operand].append(node)
+                    missing += 1
+            if missing:
+                self._missing[node] = missing
             else:
                 self._ready.append(node)
 
     async def run(self) -> None:
         party, tasks = self._party, self._party.rounds.tasks
-        while True:
-            with party.phase(party.stats.online):
-                await self._start_ready()
-            with party.phase(
-                party.stats.preprocessing if self._preprocessing else party.stats.online
-            ):
+        online, preprocessing = party.stats.online, party.stats.preprocessing
+        with party.phase(online) as phase:
+            while True:
+                if self._ready:
+                    phase.change(online)
+                    await self._start_ready()
+                phase.change(preprocessing if self._preprocessing else online)
                 posts = await tasks.advance()
                 if self._ready:
                     continue
@@ -148,50 +157,65 @@ class _Dataflow:
 
     def _evaluate(self, merged: defaultdict[Operation, list[Node]], budget: float) -> None:
         """Work off the ready nodes, which grow as local ones finish, for `budget` values."""
-        while self._ready and (budget := budget - 1 - self._ready[0].size) > 0:
-            node = self._ready.popleft()
-            if isinstance(node.action, Operation):
-                merged[node.action].append(node)
+        ready = self._ready
+        while ready and (budget := budget - 1 - ready[0].size) > 0:
+            node = ready.popleft()
+            action = node.action
+            if not callable(action):
+                merged[action].append(node)
+                continue
+            if isinstance(action, Cut):
+                [operand] = node.operands
+                node.place(operand.whole, operand.start + action.start)
             else:
-                node.value = node.action(*[operand.value for operand in node.operands])
-                self._finished(node)
+                node.value = action(*[operand.value for operand in node.operands])
+            self._finished([node])
 
     async def _run(self, operation: Operation, nodes: list[Node]) -> None:
-        columns = list(zip(*[node.operands for node in nodes], strict=True))
+        columns = [[node.operands[k] for node in nodes] for k in range(len(nodes[0].operands))]
         await _run_merged(self._party, operation, nodes, columns)
         self._preprocessing -= operation.preprocesses
-        for node in nodes:
-            self._finished(node)
+        self._finished(nodes)
 
-    def _finished(self, node: Node) -> None:
-        node.operands = ()  # So that a result does not keep its whole computation alive.
-        for dependent in self._dependents.pop(node, ()):
-            self._missing[dependent] -= 1
-            if not self._missing[dependent]:
-                self._ready.append(dependent)
+    def _finished(self, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            node.operands = ()  # So that a result does not keep its whole computation alive.
+            for dependent in self._dependents.pop(node, ()):
+                self._missing[dependent] -= 1
+                if not self._missing[dependent]:
+                    self._ready.append(dependent)
 
 
 async def _run_merged(
     party: Party, operation: Operation, nodes: Sequence[Node], columns: Sequence[Sequence[Node]]
 ) -> None:
     """Run `operation` once on the joined operands, and give each node its piece of the result."""
-    size = sum(node.size for node in nodes)
+    if len(nodes) == 1:
+        operands = [operand.value for [operand] in columns]
+        nodes[0].value = await operation.run(party, nodes[0].size, *operands)
+        return
     operands = await party.compute(lambda: [_join(party, column) for column in columns], len(nodes))
-    result = await operation.run(party, size, *operands)
-    await party.compute(lambda: _distribute(result, nodes), len(nodes))
+    result = await operation.run(party, sum(node.size for node in nodes), *operands)
+    start = 0
+    for node in nodes:
+        node.place(result, start)
+        start += node.size
 
 
 def _join(party: Party, column: Sequence[Node]) -> Sharing | Scalars:
-    values = [node.value for node in column]
-    if isinstance(values[0], Sharing):
-        return Sharing.concatenate(values)
-    return party.group.concatenate_scalars(values)
-
-
-def _distribute(result: Any, nodes: Sequence[Node]) -> None:
-    if len(nodes) == 1:
-        nodes[0].value = result
-        return
-    start = 0
-    for node in nodes:
-        node.value = result[start : (start := start + node.size)]
+    """The values end to end. Neighbours in one vector are cut out of it together."""
+    firsts: list[Node] = []
+    stops: list[int] = []
+    for node in column:
+        if firsts and node.whole is firsts[-1].whole and node.start == stops[-1]:
+            stops[-1] += node.size
+        else:
+            firsts.append(node)
+            stops.append(node.start + node.size)
+    runs: list[Any] = [
+        first.value if stop == first.start + first.size else first.whole[first.start : stop]
+        for first, stop in zip(firsts, stops, strict=True)
+    ]
+    if isinstance(runs[0], Sharing):
+        return Sharing.concatenate(runs)
+    return party.group.concatenate_scalars(runs)

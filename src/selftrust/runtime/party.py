@@ -1,9 +1,8 @@
 """What a protocol function works with."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Self, TypeVar
 
 from selftrust.broadcast import Rounds
 from selftrust.groups import Scalars
@@ -71,12 +70,30 @@ class Party:
         self.stats.online.triples += count
         return self.share(self.stock.bits.take(count))
 
-    @contextmanager
-    def phase(self, phase: PhaseStats) -> Iterator[None]:
-        """Book the block's time and rounds under `phase`."""
-        self._phase = phase
-        with phase._timed():
-            yield
+    def phase(self, phase: PhaseStats) -> "_Booking":
+        """Book the time and rounds of a `with` block under `phase`."""
+        return _Booking(self, phase)
 
     def _count_round(self, bytes_sent: int) -> None:
         self._phase._count_round(bytes_sent)
+
+
+class _Booking:
+    def __init__(self, party: Party, phase: PhaseStats) -> None:
+        self._party = party
+        self._phase = phase
+
+    def __enter__(self) -> Self:
+        self._party._phase = self._phase
+        self._phase._set_running(+1)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._phase._set_running(-1)
+
+    def change(self, phase: PhaseStats) -> None:
+        """Book the rest of the block under `phase`."""
+        if phase is not self._phase:
+            self.__exit__()
+            self._phase = phase
+            self.__enter__()

@@ -5,7 +5,7 @@ coroutines under `gather` wait on this runtime. Each of them records into a lane
 lanes are joined in a fixed order, however the coroutines interleaved.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass, field
@@ -74,7 +74,7 @@ class Scheduler:
         self._executor = Executor(self.party, session.make_source())
         self._main = _Branch(())
         self._branches = {self._main}
-        self._lanes: dict[tuple[int, ...], _Lane] = {}
+        self._lanes: defaultdict[tuple[int, ...], _Lane] = defaultdict(_Lane)
         self._unflushed: set[Promise[Any]] = set()
         self._waiters: dict[Promise[Any], list[_Branch]] = {}
         self._looking = False
@@ -139,10 +139,7 @@ class Scheduler:
         return branch
 
     def _lane(self) -> _Lane:
-        path = self._own_branch().path
-        if path not in self._lanes:
-            self._lanes[path] = _Lane()
-        return self._lanes[path]
+        return self._lanes[self._own_branch().path]
 
     def _waited_for(self, promise: Promise[Any]) -> None:
         self._add_wait(self._branch(), promise)
@@ -192,7 +189,8 @@ class Scheduler:
             flush.results += lane.results
             flush.reserve += lane.reserve
             flush.settle |= lane.settle
-        self._lanes, self._unflushed = {}, set()
+        self._lanes.clear()
+        self._unflushed = set()
         self._flushes.append(flush)
         if len(self._flushes) == 1:
             self._run(flush)

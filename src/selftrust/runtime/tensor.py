@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from operator import add, itemgetter, mul, neg, sub
+from operator import add, mul, neg, sub
 from typing import Any
 
 from selftrust.errors import UsageError
 from selftrust.groups import Scalars
 from selftrust.runtime import shapes
-from selftrust.runtime.graph import Node, Operation
+from selftrust.runtime.graph import Cut, Node, Operation
 from selftrust.runtime.operations import Mul
 from selftrust.runtime.public import Public
 from selftrust.runtime.scheduler import Scheduler
@@ -81,7 +81,7 @@ class Tensor:
             return self._local(b"take" + positions, lambda x: x.take(indices), shape)
         if len(positions) == self.node.size:
             return self.reshape(shape)
-        run = itemgetter(slice(positions.start, positions.stop))
+        run = Cut(positions.start, positions.stop)
         return self._local(b"slice%d" % positions.start, run, shape)
 
     def broadcast_to(self, shape: Shape) -> "Tensor":
@@ -143,8 +143,8 @@ class Tensor:
         return self.broadcast_to(shape)._local(token, lambda x: function(x, values), shape)
 
     def _aligned(self, other: "Tensor") -> tuple["Tensor", "Tensor"]:
-        other = Tensor.of(self.scheduler, other)
-        if self.shape == other.shape:
+        if other.scheduler is self.scheduler and self.shape == other.shape:
             return self, other
+        other = Tensor.of(self.scheduler, other)
         shape = shapes.common_shape(self.shape, other.shape)
         return self.broadcast_to(shape), other.broadcast_to(shape)
