@@ -38,6 +38,7 @@ def test_the_report(bench):
     assert re.search(r"74  99%  program.py:\d+  less = x < y\n +1   1%  ", command.out)
     assert re.search(r"\n  distilled +\d+ +[\d,]+ +[\d.]+ (s|min) ", command.out)
     assert "preprocess --party DIR --roster FILE --triples 43 --random-bits 32" in command.out
+    assert " --input-masks 2 --masks 65:1 " in command.out
     assert command.out.endswith(" --group P-256\n")
     assert "\nresult" not in command.out
 

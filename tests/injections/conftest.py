@@ -2,10 +2,7 @@ import pytest
 
 from selftrust import Channel
 from selftrust.protocols.mixnet.decryption import Decryptor
-
-pytest.register_assert_rewrite("tests.injections.arena")
-
-from tests.injections.arena import ACTING, Arena  # noqa: E402
+from tests.injections.arena import ACTING, Arena
 
 
 @pytest.fixture

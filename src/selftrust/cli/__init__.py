@@ -17,6 +17,7 @@ COMMANDS = {
     "keygen": "Make a party's key and its public card.",
     "roster": "Join the parties' cards into a roster.",
     "check": "Show which parties can be reached, and if not, why.",
+    "preprocess": "Make triples ahead of time, and show what is left.",
     "auction": "Hold sealed-bid auctions, from a file or among servers.",
     "mix": "Run a verifiable mix-net, in one step or in several.",
     "verify": "Check the record of a mix, with no key.",

@@ -91,13 +91,19 @@ def _sources(rehearsal: Rehearsal, options: Options) -> Iterator[str]:
 
 
 def _command(rehearsal: Rehearsal, options: Options, seat: Sequence[str]) -> Iterator[str]:
-    material = rehearsal.material
+    material = rehearsal.to_store
     if not material:
         return
     words = ["selftrust", "preprocess", *seat]
-    amounts = {"triples": material.triples, "random_bits": material.bits}
+    amounts = {
+        "triples": material.triples,
+        "random_bits": material.bits,
+        "input_masks": material.randoms,
+    }
     for name, amount in amounts.items():
         words += [flag(name), str(amount)] if amount else []
+    if material.masks:
+        words += ["--masks", ",".join(f"{bits}:{n}" for bits, n in sorted(material.masks.items()))]
     defaults = Options().agreed()
     for name, value in options.agreed().items():
         words += [name, value] if value not in (defaults[name], "insecure") else []

@@ -36,6 +36,16 @@ def passphrase_file_option(
     return click.option("--passphrase-file", type=PATH, metavar="FILE", help=text)
 
 
+def store_option(flag: str = "--store") -> Callable[[_Command], _Command]:
+    text = "The folder of the stored material.  [default: under ~/.local/state/selftrust]"
+    return click.option(flag, type=PATH, metavar="DIR", help=text)
+
+
+def no_store_option() -> Callable[[_Command], _Command]:
+    text = "Leave the stored material alone, and make all on demand."
+    return click.option("--no-store", is_flag=True, help=text)
+
+
 def listen_option() -> Callable[[_Command], _Command]:
     text = "Where to listen: PORT, HOST or HOST:PORT.  [default: the card's port, all interfaces]"
     return click.option("--listen", metavar="ADDRESS", help=text)

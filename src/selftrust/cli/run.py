@@ -30,6 +30,8 @@ Examples:
 )
 @shared.party_option(required=False)
 @shared.roster_option(required=False)
+@shared.store_option()
+@shared.no_store_option()
 @shared_options
 def command(
     program: Path,
@@ -39,6 +41,8 @@ def command(
     estimate: bool,
     party: Path | None,
     roster: Path | None,
+    store: Path | None,
+    no_store: bool,
     **keywords: Any,
 ) -> None:
     """Run the `async def main(rt)` of PROGRAM.py, as all parties or as one party of a roster.
@@ -49,6 +53,8 @@ def command(
     if local is not None:
         if party is not None or roster is not None:
             raise UsageError("--local starts all parties, so it takes no --party or --roster")
+        if store is not None:
+            raise UsageError("--store is for a party of a roster; local parties store nothing")
         check_party_count(local)
         values = None if each is None else [value.strip() for value in each.split(",")]
         arguments = party_arguments(local, values, args)
@@ -64,9 +70,10 @@ def command(
         from selftrust.net import Roster
 
         arguments = party_arguments(len(Roster.load(roster)), None, args)
-        _estimate(program, arguments, options, ["--party", str(party), "--roster", str(roster)])
+        seat = ["--party", str(party), "--roster", str(roster)]
+        _estimate(program, arguments, options, seat + (["--store", str(store)] if store else []))
     else:
-        _run_one(program, party, roster, args, options)
+        _run_one(program, party, roster, args, options, store, no_store)
 
 
 def _estimate(
@@ -91,16 +98,24 @@ def _run_all(program: Path, arguments: dict[int, list[str]], options: Options) -
 
 
 def _run_one(
-    program: Path, party: Path, roster: Path, args: tuple[str, ...], options: Options
+    program: Path,
+    party: Path,
+    roster: Path,
+    args: tuple[str, ...],
+    options: Options,
+    store: Path | None,
+    no_store: bool,
 ) -> None:
     text = read_source(program)
 
     from selftrust.cli.launching import be_party
     from selftrust.launch.assemble import warn_of_weak_options
     from selftrust.launch.seats import Seat
+    from selftrust.protocols.store.place import find_store
 
     passphrase_file = None if options.passphrase_file is None else Path(options.passphrase_file)
-    seat = Seat(*shared.load_party(party, roster, passphrase_file))
+    identity, parties = shared.load_party(party, roster, passphrase_file)
+    seat = Seat(identity, parties, store=find_store(identity, party, store, no_store))
     warn_of_weak_options(options)
     payload = program_payload(program, text, own_arguments(seat.number, args))
     be_party(seat, options, PROGRAM_ENTRY, payload)

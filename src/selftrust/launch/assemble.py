@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Awaitable, Callable, Sequence
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from twisted.internet.defer import Deferred
 
@@ -14,17 +14,21 @@ from selftrust.commit import Pedersen
 from selftrust.errors import SecurityWarning, UsageError
 from selftrust.groups import get_group
 from selftrust.launch.seats import Seat
+from selftrust.launch.storage import start_session
 from selftrust.net import Mesh
 from selftrust.options import Options
 from selftrust.protocols.triples.distilled import DistilledSource
 from selftrust.protocols.triples.insecure import InsecureSource
 from selftrust.protocols.triples.packed import PackedSource
 from selftrust.runtime import Runtime
-from selftrust.runtime.handshake import PROGRAM, shake_hands
+from selftrust.runtime.handshake import PROGRAM
 from selftrust.runtime.loops import Engine, Host
 from selftrust.runtime.material import Source
 from selftrust.runtime.promise import Promise
 from selftrust.runtime.session import Progress, Session
+
+if TYPE_CHECKING:
+    from selftrust.protocols.store.store import Store
 
 T = TypeVar("T")
 Main = Callable[[Runtime], Awaitable[T]]
@@ -56,19 +60,22 @@ async def open_runtime(
     args: Sequence[str] = (),
     progress: Progress = lambda task, done: None,
     seat: Callable[[], Seat] | None = None,
+    store: "Store | None" = None,
 ) -> Runtime:
     """Agree with the peers on the run. `program` is a short text that all must have alike."""
     if options.threads is not None:
         set_threads(options.threads)
     source = _SOURCES[options.preprocessing]
-    scheme = _scheme(options.group)
+    scheme = scheme_of(options.group)
+    if store is not None:
+        # Ahead of the session's own callback, so that the program hears of a failure only after.
+        engine.call_soon(lambda: mesh.on_failure(store.session_failed))
     session = Session(mesh, host, engine, options, scheme, source, list(args), progress)
     if seat is not None:
         session.make_inbox = partial(_make_inbox, seat)
     settings = {PROGRAM: program, **options.agreed()}
     try:
-        handshake = session.submit(lambda: shake_hands(mesh, settings, session.stats.setup))
-        session.run_id = await handshake
+        await session.submit(lambda: start_session(session, settings, store))
     except BaseException as error:
         await session.end(error)
         raise
@@ -83,7 +90,7 @@ def _make_inbox(seat: Callable[[], Seat], *arguments: Any) -> Any:
 
 
 @cache
-def _scheme(group: str) -> Pedersen:
+def scheme_of(group: str) -> Pedersen:
     return Pedersen(get_group(group))
 
 

@@ -8,11 +8,12 @@ from typing import TypeVar
 from twisted.internet.defer import Deferred, succeed
 from twisted.python.failure import Failure
 
-from selftrust.launch.assemble import Main, open_runtime, run_main
+from selftrust.launch.assemble import Main, open_runtime, run_main, scheme_of
 from selftrust.launch.engine import EngineThread
 from selftrust.launch.hosts import in_thread
 from selftrust.launch.observer import Observer
 from selftrust.launch.seats import Seat
+from selftrust.launch.storage import Storage
 from selftrust.net import Mesh, connect_mesh
 from selftrust.options import Options
 from selftrust.runtime import Runtime
@@ -38,6 +39,7 @@ class Member:
         self._host = host
         self._options = options
         self._observer = observer or Observer()
+        self._storage = Storage(seat, options)
         self._engine = EngineThread()
         self._connecting: Deferred[None] | None = None
         self._mesh: Mesh | None = None
@@ -48,6 +50,8 @@ class Member:
 
     async def join(self, program: str, args: Sequence[str]) -> Runtime:
         """Wait for the peers, and agree with them on the run."""
+        if self._storage.is_wanted():
+            await in_thread(self._host, lambda: self._storage.open(scheme_of(self._options.group)))
         connected: Promise[Mesh] = Promise()
         self._engine.call_soon(lambda: self._connect(connected))
         self._rt = await open_runtime(
@@ -59,11 +63,12 @@ class Member:
             args=args,
             progress=self._observer.progress,
             seat=lambda: self._seat,
+            store=self._storage.store,
         )
         return self._rt
 
     def leave(self) -> Promise[None]:
-        """Free the port, the connections and the threads. It goes on if the wait is cancelled."""
+        """Free the port, the connections, the threads and the store, even if cancelled."""
         return in_thread(self._host, self.release)
 
     async def run(self, main: Main[T], program: str, args: Sequence[str]) -> T:
@@ -101,6 +106,7 @@ class Member:
 
         self._engine.call_soon(wind_down)
         self._engine.join()
+        self._storage.close(orderly=self.failure is None)
 
     # On the engine.
 

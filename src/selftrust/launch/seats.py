@@ -9,6 +9,7 @@ from selftrust.errors import UsageError
 from selftrust.net import Address, Identity, Roster
 from selftrust.net.members import session_members
 from selftrust.options import Options, check_party_count, flag
+from selftrust.protocols.store.place import StorePlace
 
 _LOOPBACK = "127.0.0.1"
 
@@ -19,6 +20,8 @@ class Seat:
     roster: Roster
     listener: socket.socket | None = None
     """A socket that listens already. Without one, the party opens the port of its card."""
+    store: StorePlace | None = None
+    """Where to look for stored material. Without a place, no store is ever opened."""
 
     @property
     def number(self) -> int:

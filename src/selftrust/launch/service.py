@@ -2,7 +2,8 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from types import TracebackType
 from typing import Any
 
@@ -13,9 +14,10 @@ from selftrust.launch.hosts import current_host, in_thread
 from selftrust.launch.member import Member
 from selftrust.launch.seats import Seat
 from selftrust.launch.source import digest
-from selftrust.net import Roster, load_identity
+from selftrust.net import Identity, Roster, load_identity
 from selftrust.net.documents import StrPath
 from selftrust.options import Options
+from selftrust.protocols.store.place import StorePlace, find_store
 from selftrust.runtime import Runtime
 from selftrust.runtime.loops import Host
 
@@ -26,6 +28,8 @@ def connect(
     *,
     args: Sequence[object] = (),
     program: str = "",
+    store: StrPath | None = None,
+    no_store: bool = False,
     **options: Any,
 ) -> "Connection":
     """`async with connect(party, roster) as rt` makes this process a party for the block.
@@ -37,12 +41,14 @@ def connect(
     Entering waits for the peers, and leaving waits until they leave too. An exception in the
     block stops the peers and propagates. The caller's event loop is never blocked.
     """
-    for name, path in (("party", party), ("roster", roster)):
+    paths = {"party": party, "roster": roster} | ({} if store is None else {"store": store})
+    for name, path in paths.items():
         if not isinstance(path, str | os.PathLike):
             raise UsageError(f"{name} is a path, not a {type(path).__name__}")
     if not isinstance(program, str):
         raise UsageError(f"program is a string, not a {type(program).__name__}")
-    return Connection(party, roster, args, program, Options.from_keywords(options))
+    find = partial(find_store, party=party, store=store, no_store=no_store)
+    return Connection(party, roster, args, program, Options.from_keywords(options), find)
 
 
 class Connection:
@@ -55,8 +61,9 @@ class Connection:
         args: Sequence[object],
         program: str,
         options: Options,
+        find_store: Callable[[Identity], StorePlace | None],
     ) -> None:
-        self._party, self._roster = party, roster
+        self._party, self._roster, self._find_store = party, roster, find_store
         self._args, self._program, self._options = args, program, options
         self._in_use = False
 
@@ -109,7 +116,8 @@ class Connection:
     async def _load(self, host: Host) -> Seat:
         def read() -> Seat:
             roster = Roster.load(self._roster)
-            return Seat(load_identity(self._party, self._options.passphrase_file), roster)
+            identity = load_identity(self._party, self._options.passphrase_file)
+            return Seat(identity, roster, store=self._find_store(identity))
 
         reading = in_thread(host, read)
         try:

@@ -27,6 +27,8 @@ class Executor:
     def __init__(self, party: Party, source: Source) -> None:
         self._party = party
         self._source = source
+        make_supply = party._session.make_supply
+        self._supply = None if make_supply is None else make_supply()
         self._numbered = 0
 
     async def flush(self, nodes: Sequence[Node], reserve: Needs, settle: bool) -> None:
@@ -45,7 +47,7 @@ class Executor:
                 ),
                 len(nodes),
             )
-        await self._replenish(needs + reserve, foreseen=bool(reserve))
+        await self._replenish(needs, reserve)
         try:
             if stale:
                 with party.phase(party.stats.online):
@@ -95,8 +97,12 @@ class Executor:
         needs = [operation.needs(self._party, size) for operation, size in sizes.items()]
         return sum(needs, Needs()), list(stale)
 
-    async def _replenish(self, needs: Needs, foreseen: bool) -> None:
-        party = self._party
+    async def _replenish(self, needs: Needs, reserve: Needs) -> None:
+        party, foreseen = self._party, bool(reserve)
+        if self._supply is not None and (needs or reserve):
+            with party.phase(party.stats.preprocessing):
+                reserve = await party.rounds.run(self._supply.draw(party, needs, reserve))
+        needs += reserve
         if short := party.stock.shortfall(needs):
             made = party.stats.preprocessing.triples
             with party.phase(party.stats.preprocessing):

@@ -12,28 +12,41 @@ from selftrust.runtime.stats import PhaseStats
 
 PROTOCOL_VERSION = "1"
 PROGRAM = "program"
+_STORED = "stored material"
+"""Told among the settings, but parties may differ in it."""
 _NONCE_SIZE = 32
 _MAX_HELLO = 4096
 
 
-async def shake_hands(mesh: Mesh, settings: Mapping[str, str], stats: PhaseStats) -> bytes:
-    """The run's identifier, which every later hash includes. It takes two rounds."""
+async def shake_hands(
+    mesh: Mesh, settings: Mapping[str, str], stats: PhaseStats, has_stored: bool
+) -> tuple[bytes, bool]:
+    """The run's identifier, which every later hash includes, and whether any party `has_stored`.
+
+    It takes two rounds.
+    """
     settings = {"protocol version": PROTOCOL_VERSION, **settings}
+    if has_stored:
+        settings[_STORED] = "yes"
     rounds = Rounds(mesh, b"", ["handshake"], stats._count_round)
     with stats._timed():
         return await rounds.run(_agree(rounds, settings, mesh.identities))
 
 
-async def _agree(rounds: Rounds, settings: dict[str, str], identities: tuple[bytes, ...]) -> bytes:
+async def _agree(
+    rounds: Rounds, settings: dict[str, str], identities: tuple[bytes, ...]
+) -> tuple[bytes, bool]:
     hello = os.urandom(_NONCE_SIZE) + json.dumps(settings).encode()
     limits = dict.fromkeys(rounds.peers, _MAX_HELLO)
     hellos = await rounds.announce("settings", hello, limits, exact=False)
+    any_stored = _STORED in settings
     for peer in rounds.peers:
         with rounds.blaming(peer):
             theirs = _read_settings(hellos[peer])
         _compare(rounds, peer, settings, theirs)
+        any_stored |= _STORED in theirs
     await rounds.sync()
-    return tuple_hash("run", rounds.members, identities, list(hellos.values()))
+    return tuple_hash("run", rounds.members, identities, list(hellos.values())), any_stored
 
 
 def _read_settings(hello: bytes) -> dict[str, str]:
@@ -55,7 +68,7 @@ def _compare(rounds: Rounds, peer: int, ours: dict[str, str], theirs: dict[str, 
         if name == PROGRAM
         else f"{them} has {name} {theirs.get(name)} where {us} has {ours.get(name)}"
         for name in ours | theirs
-        if ours.get(name) != theirs.get(name)
+        if ours.get(name) != theirs.get(name) and name != _STORED
     ]
     if differences:
         raise SetupMismatch("; ".join(differences) + "; all parties need the same", [peer])

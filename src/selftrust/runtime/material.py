@@ -115,6 +115,16 @@ class Stock:
         )
 
 
+class Supply(Protocol):
+    """Material that was made before the session. Each runtime has an instance of its own."""
+
+    async def draw(self, party: "Party", needs: Needs, reserve: Needs) -> Needs:
+        """Put what it can of `needs` into `party.stock`, and set `reserve` aside, unspent.
+
+        Gives the part of `reserve` that it lacks.
+        """
+
+
 class Source(Protocol):
     """A way of making material. Each runtime has an instance of its own."""
 

@@ -12,7 +12,7 @@ from selftrust.errors import UsageError
 from selftrust.net import Mesh
 from selftrust.options import Options
 from selftrust.runtime.loops import Engine, Host
-from selftrust.runtime.material import Source
+from selftrust.runtime.material import Needs, Source, Supply
 from selftrust.runtime.promise import Promise
 from selftrust.runtime.stats import Stats
 from selftrust.runtime.watcher import Watcher
@@ -40,6 +40,10 @@ class Session:
     """Set by the handshake, before any runtime is made."""
     make_inbox: Callable[..., Any] | None = None
     """Set by the launcher, which has this party's key and knows the clients' protocol."""
+    make_supply: Callable[[], Supply] | None = None
+    """Set by the launcher, if all parties have stored material."""
+    fill_store: Callable[[Needs], Coroutine[Any, Any, None]] | None = None
+    """Set by the launcher, if this party has a store. It runs on the engine."""
     on_end: list[Callable[[], object]] = field(default_factory=list)
     """Called on the host when the session ends, in every outcome."""
     watcher: Watcher | None = None

@@ -16,10 +16,12 @@ from selftrust.launch.hosts import AsyncioHost, new_loop
 from selftrust.launch.member import Member
 from selftrust.launch.observer import Observer
 from selftrust.launch.seats import Seat
+from selftrust.launch.storage import Storage
 from selftrust.net import Identity
 from selftrust.net.documents import located
 from selftrust.net.listening import open_listener
 from selftrust.options import Options
+from selftrust.protocols.store.place import StorePlace
 from selftrust.runtime import Runtime
 
 _RESULT_FILE = "result.json"
@@ -38,9 +40,10 @@ class Server:
         store: Path,
         listen: str | None = None,
         limits: Limits | None = None,
+        material: StorePlace | None = None,
     ) -> None:
         self._definition, self._store = definition, store
-        self._seat = Seat(identity, definition.roster)
+        self._seat = Seat(identity, definition.roster, store=material)
         self._listen, self._limits = listen, limits
         self.certificate: bytes | None = None
         self.outcome: Outcome | None = None
@@ -67,6 +70,10 @@ class Server:
         """A mistake in `--listen` should show now, and not at the deadline."""
         port = self._definition.roster.card(self._seat.number).address.port
         open_listener(options.listen, port).close()
+
+    def check_material(self, options: Options) -> None:
+        """So should a store for other settings. It stays free to be filled until the deadline."""
+        Storage(self._seat, options).check()
 
     def take_bids(self) -> None:
         """Return at the deadline, with the desk closed for good."""

@@ -17,7 +17,7 @@ from selftrust.cli.auction import deployment
 from selftrust.cli.auction.deployment import note
 from selftrust.cli.launching import local_display
 from selftrust.cli.options import session_options, with_options
-from selftrust.cli.party import PATH, party_option, unlock_party
+from selftrust.cli.party import PATH, no_store_option, party_option, store_option, unlock_party
 from selftrust.clients import Limits, check_certificate
 from selftrust.errors import PeerLost, UsageError
 from selftrust.launch.assemble import warn_of_weak_options
@@ -25,10 +25,12 @@ from selftrust.launch.observer import Observer
 from selftrust.launch.signals import raising_on
 from selftrust.options import Options
 from selftrust.protocols.clients.journal import JOURNAL_FILE
+from selftrust.protocols.store.place import find_store
 from selftrust.wording import counted
 
 _BURST_SECONDS = Limits().burst / Limits().rate
 _LONGEST_SLEEP = 3600
+_MATERIAL_STORE = "--material-store"
 
 
 def _session_options(function: Any) -> Any:
@@ -73,6 +75,8 @@ Example:
     is_flag=True,
     help="Begin with no bids after the deadline. Only if this server never ran this auction.",
 )
+@store_option(_MATERIAL_STORE)
+@no_store_option()
 @deployment.json_option()
 @_session_options
 def command(
@@ -84,6 +88,8 @@ def command(
     linger: float,
     again: bool,
     new_store: bool,
+    material_store: Path | None,
+    no_store: bool,
     as_json: bool,
     **keywords: Any,
 ) -> None:
@@ -102,11 +108,12 @@ def command(
     store = store or party / "auctions" / definition.fingerprint
     if not new_store:
         _check_store(definition, store)
+    material = find_store(identity, party, material_store, no_store, _MATERIAL_STORE)
     limits = Limits(rate=rate, burst=int(rate * _BURST_SECONDS))
     with (
         local_display(options) as display,
         raising_on(signal.SIGTERM),
-        Server(definition, identity, store, listen_https, limits) as server,
+        Server(definition, identity, store, listen_https, limits, material) as server,
     ):
         note(f"Auction {definition.name}, fingerprint {definition.fingerprint}")
         if server.outcome is None or again:
@@ -127,6 +134,7 @@ def _check_store(definition: Definition, store: Path) -> None:
 
 def _hold(server: Server, definition: Definition, options: Options, observer: Observer) -> None:
     server.check_peer_port(options)
+    server.check_material(options)
     if not server.desk.closed:
         note(
             f"Taking bids on port {server.site.port} until {definition.closing_time}, "

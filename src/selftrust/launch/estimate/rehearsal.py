@@ -47,10 +47,19 @@ class Rehearsal:
 
     @property
     def material(self) -> Needs:
-        """What a store must hold for the program to make nothing itself."""
+        """All that the program has made for it."""
         total = sum((request.short for request in self.requests), Needs())
         made = sum(request.triples for request in self.requests)
         return dataclasses.replace(total, triples=made - total.bits)
+
+    @property
+    def to_store(self) -> Needs:
+        """What a store must hold for the program to make nothing itself.
+
+        Triples that the program reserves stay triples here, even if they end up as bits.
+        """
+        made, triples = self.material, sum(request.short.triples for request in self.requests)
+        return dataclasses.replace(made, triples=triples, bits=made.triples + made.bits - triples)
 
 
 class _Watcher:

@@ -1,0 +1,5 @@
+"""Alembic runs this."""
+
+from selftrust.database.versioning import run_migrations
+
+run_migrations()

@@ -1,0 +1,1 @@
+from tests.protocols.store.rig import depot, trio  # noqa: F401
