@@ -1,5 +1,6 @@
 """ristretto255 against RFC 9496's vectors and PyCryptodome's Ed25519."""
 
+import random
 import threading
 
 import pytest
@@ -150,3 +151,18 @@ def test_calls_that_go_round_a_busy_pool_give_the_same():
     results = {(GROUP.g**scalars).vartime_multi_power(scalars).to_bytes() for _ in range(5)}
     long_call.join()
     assert results == {expected}
+
+
+@pytest.mark.parametrize("count", [0, 1, 40, 1500])
+def test_a_power_product_merges_repeated_exponents_rightly(count):
+    short = [*GROUP.random_weights(count // 5).to_ints(), 0, 1, 2**64, 2**128 - 1]
+    choices = [*short, 2**128, 2**192 + 1, *GROUP.random_scalars(3).to_ints()]
+    draw = random.Random(count)
+    exponents = [draw.choice(choices) * draw.choice([1, -1]) for _ in range(count)]
+    logarithms = GROUP.random_scalars(count)
+    elements, cut = GROUP.g**logarithms, count // 3
+    parts = [elements[:cut], elements[:0], elements[cut:]]
+    expected = sum(x * y for x, y in zip(logarithms.to_ints(), exponents, strict=True))
+    assert GROUP._vartime_power_product(parts, GROUP.scalars(exponents)) == GROUP.g**expected
+    with pytest.raises(ValueError, match="do not match"):
+        GROUP._vartime_power_product(parts, GROUP.zeros(count + 1))

@@ -267,3 +267,10 @@ def test_decoding_refuses_a_scalar_that_is_not_reduced(number):
 
 def test_repr_shows_no_value():
     assert repr(GROUP.scalars([123456])) == "<Scalars: 1 redacted>"
+
+
+@pytest.mark.parametrize("count", [0, 255, 256, 257, 20_000])
+def test_a_long_inner_product(count):
+    x, y = GROUP.random_scalars(count), GROUP.random_scalars(count)
+    expected = sum(u * v for u, v in zip(x.to_ints(), y.to_ints(), strict=True))
+    assert x.dot(y).to_ints() == [expected % P]

@@ -2,6 +2,8 @@
 //!
 //! Python writes the group multiplicatively, as the protocols do, and dalek additively.
 
+use std::ops::Range;
+
 use curve25519_dalek::constants::RISTRETTO_BASEPOINT_POINT;
 use curve25519_dalek::ristretto::{CompressedRistretto, RistrettoBasepointTable};
 use curve25519_dalek::traits::{MultiscalarMul, VartimeMultiscalarMul};
@@ -13,6 +15,7 @@ use pyo3::types::{PyBytes, PyInt, PyNone};
 use rayon::prelude::*;
 use zeroize::Zeroizing;
 
+use super::merging::Merged;
 use crate::bignum::words;
 use crate::indices::Indices;
 use crate::pool;
@@ -36,7 +39,7 @@ const PIPPENGER_TERMS: usize = 16_384;
 type NoModulus<'py> = Option<Bound<'py, PyNone>>;
 
 /// A number below the order, in little-endian words.
-type Exponent = [u64; 4];
+pub type Exponent = [u64; 4];
 
 fn exponents(py: Python<'_>, operand: &Operand) -> PyResult<Zeroizing<Vec<u64>>> {
     static FIELD: PyOnceLock<Field> = PyOnceLock::new();
@@ -47,7 +50,7 @@ fn exponents(py: Python<'_>, operand: &Operand) -> PyResult<Zeroizing<Vec<u64>>>
     Ok(field.exponents(py, operand)?.data)
 }
 
-fn to_dalek(exponent: &Exponent) -> Scalar {
+pub fn to_dalek(exponent: &Exponent) -> Scalar {
     let mut bytes = [0; SIZE];
     words::write_bytes(&mut bytes, exponent);
     Scalar::from_bytes_mod_order(bytes)
@@ -76,7 +79,6 @@ impl Elements {
         Ok(pool::map(py, len, nanos, item).into())
     }
 
-    /// The sum of `part` over pieces of at most `most` terms, spread evenly over the threads.
     fn multiscalar(
         &self,
         py: Python<'_>,
@@ -87,24 +89,33 @@ impl Elements {
         let scalars = exponents(py, &scalars.into())?;
         let (scalars, points): (&[Exponent], &[Point]) = (scalars.as_chunks().0, &self.0);
         let len = same_len(scalars.len(), points.len())?;
-        if len <= STRAUS_TERMS {
-            return Ok(vec![part(scalars, points)].into());
-        }
-        if pool::would_queue(len.saturating_mul(MULTIPLICATION)) {
-            return Ok(vec![py.detach(|| part(scalars, points))].into());
-        }
-        let sum = pool::run(py, || {
+        let piece = |range: Range<usize>| part(&scalars[range.clone()], &points[range]);
+        Ok(sum_in_pieces(py, len, most, piece))
+    }
+}
+
+/// The sum of `part` over pieces of at most `most` of `len` terms, spread evenly over the threads.
+fn sum_in_pieces(
+    py: Python<'_>,
+    len: usize,
+    most: usize,
+    part: impl Fn(Range<usize>) -> Point + Sync,
+) -> Elements {
+    let sum = if len <= STRAUS_TERMS {
+        part(0..len)
+    } else if pool::would_queue(len.saturating_mul(MULTIPLICATION)) {
+        py.detach(|| part(0..len))
+    } else {
+        pool::run(py, || {
             let pieces = len
                 .div_ceil(most)
                 .next_multiple_of(rayon::current_num_threads());
             let size = len.div_ceil(pieces).max(most / 32);
-            let pieces = scalars.par_chunks(size).zip(points.par_chunks(size));
-            pieces
-                .map(|(scalars, points)| part(scalars, points))
-                .sum::<Point>()
-        });
-        Ok(vec![sum].into())
-    }
+            let starts = (0..len).into_par_iter().step_by(size);
+            starts.map(|start| part(start..len.min(start + size))).sum()
+        })
+    };
+    vec![sum].into()
 }
 
 #[pymethods]
@@ -199,6 +210,27 @@ impl Elements {
                 terms.map(|(x, point)| (to_dalek(x), point)).unzip();
             Point::vartime_multiscalar_mul(scalars, points)
         })
+    }
+
+    /// `vartime_multi_power` of the parts end to end, which are not copied.
+    #[staticmethod]
+    fn vartime_power_product(
+        py: Python<'_>,
+        parts: Vec<Bound<'_, Self>>,
+        scalars: &Scalars,
+    ) -> PyResult<Self> {
+        let parts: Vec<&[Point]> = parts.iter().map(|part| &*part.get().0).collect();
+        let scalars = exponents(py, &scalars.into())?;
+        let scalars: &[Exponent] = scalars.as_chunks().0;
+        let len = same_len(scalars.len(), parts.iter().map(|part| part.len()).sum())?;
+        let merge = || Merged::vartime_new(scalars.iter().zip(parts.iter().copied().flatten()));
+        let merged = if len <= STRAUS_TERMS {
+            merge()
+        } else {
+            py.detach(merge)
+        };
+        let piece = |range| merged.vartime_sum(range);
+        Ok(sum_in_pieces(py, merged.len(), PIPPENGER_TERMS, piece))
     }
 
     fn fixed_base(&self) -> PyResult<FixedBase> {

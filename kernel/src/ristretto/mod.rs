@@ -1,6 +1,7 @@
 //! The group ristretto255, as vectors.
 
 mod elements;
+mod merging;
 
 use pyo3::prelude::*;
 

@@ -12,6 +12,9 @@ use crate::bignum::words;
 use crate::indices::Indices;
 use crate::vector::{Vector, broadcast_len, row_count, same_len};
 
+/// The products of an inner product that one thread adds up before it stores a sum.
+const DOT_RUN: usize = 256;
+
 #[pyclass(frozen, module = "selftrust._kernel")]
 #[derive(Clone)]
 pub struct Scalars {
@@ -197,8 +200,14 @@ impl Scalars {
     }
 
     fn dot(&self, py: Python<'_>, other: &Self) -> PyResult<Self> {
-        same_len(self.len(), other.len())?;
-        self.__mul__(py, other.into())?.sum()
+        let len = same_len(self.len(), other.len())?;
+        let (left, right): (&[u64], &[u64]) = (&self.rows, self.field.own(other)?);
+        let sums = with_ring!(self.field, |ring| {
+            let term = |sum, i| ring.add(&sum, &ring.mul(&ring.at(left, i), &ring.at(right, i)));
+            let run = |k| (k * DOT_RUN..len.min((k + 1) * DOT_RUN)).fold(ring.zero(), term);
+            self.field.rows(py, len.div_ceil(DOT_RUN), DOT_RUN, run)
+        });
+        self.field.wrap(sums?).sum()
     }
 
     fn matmul(&self, py: Python<'_>, other: &Self, inner: usize) -> PyResult<Self> {

@@ -101,6 +101,10 @@ class Group(ABC):
         """So many sums, all zero."""
         return self._field.accumulator(count)
 
+    def _vartime_power_product(self, parts: Sequence[Elements], exponents: Scalars) -> Elements:
+        """`vartime_multi_power` of the parts end to end, where exponents may well repeat."""
+        return self.concatenate_elements(parts).vartime_multi_power(exponents)
+
     def _find_challenges(
         self, prefix: bytes, nonces: Sequence[Scalars], witnesses: Sequence[Scalars]
     ) -> Scalars | None:

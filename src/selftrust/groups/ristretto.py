@@ -6,7 +6,7 @@ from selftrust._kernel import ristretto as kernel
 from selftrust.errors import InputError
 from selftrust.groups.group import Group
 from selftrust.groups.hashing import expand_message_xmd
-from selftrust.groups.vectors import Elements
+from selftrust.groups.vectors import Elements, Scalars
 
 
 class Ristretto255(Group):
@@ -23,6 +23,9 @@ class Ristretto255(Group):
 
     def concatenate_elements(self, parts: Sequence[Elements]) -> Elements:
         return parts[0] if len(parts) == 1 else kernel.Elements.concatenate(parts)
+
+    def _vartime_power_product(self, parts: Sequence[Elements], exponents: Scalars) -> Elements:
+        return kernel.Elements.vartime_power_product(parts, exponents)
 
     def hash_to_group(self, message: bytes, domain: bytes = b"selftrust/1") -> Elements:
         return kernel.Elements.from_uniform_bytes(expand_message_xmd(message, domain, 64, "sha512"))
