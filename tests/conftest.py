@@ -23,3 +23,22 @@ def pytest_collection_finish():
     # Thousands of collected tests would otherwise be searched for garbage again and again.
     gc.collect()
     gc.freeze()
+
+
+@pytest.fixture
+def tiny_limits(monkeypatch):
+    """A dozen values are then enough to go by slices, and to lie in several files."""
+    limits = {
+        "operations.MAX_SLICE": 4,
+        "opener.MAX_CLAIMED_VALUES": 8,
+        "opener.MAX_TERMS": 5,
+        "opener._FEW_TERMS": 1,
+        "wire._SPARE_WEIGHTS": 0,
+        "shelf.MAX_WHOLE": 4,
+        "shelf.MAX_DECODED": 8,
+        "shelf.SMALL_BATCH": 2,
+        "scratch._PAGE": 100,
+        "scratch._FILE_SIZE": 1000,
+    }
+    for name, limit in limits.items():
+        monkeypatch.setattr(f"selftrust.runtime.{name}", limit)

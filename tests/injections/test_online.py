@@ -51,6 +51,20 @@ def test_23_24_wrong_shares_in_a_multiplication(arena, errors):
     assert arena.run(product).results()[0] != 6 * 7 * 6
 
 
+@casts((2, [1]), (3, [3]))
+@pytest.mark.parametrize("options", [{}, SMALL], ids=["insecure", "distilled"])
+def test_23_a_wrong_share_in_a_later_slice_with_the_stock_on_disk(arena, options, tiny_limits):
+    async def main(rt):
+        x = rt.input(1, list(range(9)), shape=9)
+        await rt.preprocess(triples=9)
+        before = len(arena.sent(rt.id, "opening"))
+        if rt.id in arena.cheaters:
+            arena.tamper("opening", lambda data: add_to_scalar(data, 1), nth=before + 1)
+        return await rt.open(x * x)
+
+    arena.run(main, **options).assert_caught(named=True, saying="not those committed to")
+
+
 @every_cast
 def test_23_eager_checks_stop_before_the_next_opening(arena):
     lie_in_opening(arena, [1])
@@ -255,6 +269,6 @@ def test_34_those_who_are_no_receivers_get_no_share_of_the_value(arena):
     assert not any(shares[party] in data for party in arena.honest for _, data in overheard())
     assert not any(data for label, data in overheard() if label in ("mask", "broadcast", "echo"))
 
-    arena.without(operations.OpenToSome, "run", operations.OpenToAll.run)
+    arena.without(operations.OpenToSome, "_run_slice", operations.OpenToAll._run_slice)
     arena.run(main, **SMALL)
     assert any(shares[arena.honest[0]] in data for _, data in overheard())

@@ -93,9 +93,10 @@ def test_a_large_request_is_cut_into_even_batches(monkeypatch):
 def test_random_bits_are_bits_and_a_zero_square_is_discarded(monkeypatch):
     async def replenish(self, party, needs, *, foreseen):
         dealer = insecure._Dealer(party, b"fixed")
-        a = GROUP.concatenate_scalars([GROUP.zeros(1), dealer._uniform(200)])
-        b = dealer._uniform(201)
-        made = await bits.random_bits(party, Triple(a, b, a * b).map(dealer._deal))
+        a = GROUP.concatenate_scalars([GROUP.zeros(1), dealer._uniform(200)()])
+        b = dealer._uniform(201)()
+        triples = Triple(lambda: a, lambda: b, lambda: a * b).map(dealer._deal)
+        made = await bits.random_bits(party, triples)
         opened.append((await party.opener.open_verified(party.share(made))).to_ints())
         expected[:] = [int(value <= P // 2) for value in a[1:].to_ints()]
         dealer.supply(Needs(bits=1))

@@ -97,10 +97,12 @@ class Pedersen:
         """Whether the product of all `elements ** exponents` is Com(opening), for public data."""
         bases = self.group.concatenate_elements([elements for elements, _ in terms])
         exponents = self.group.concatenate_scalars([scalars for _, scalars in terms])
-        expected = self.group.concatenate_scalars(list(opening.columns()))
-        return bases.vartime_multi_power(exponents) == self._generators.vartime_multi_power(
-            expected
-        )
+        return self.vartime_opens(bases.vartime_multi_power(exponents), opening)
+
+    def vartime_opens(self, commitment: Elements, opening: Opening) -> bool:
+        """Whether one commitment is Com(opening), for public data."""
+        exponents = self.group.concatenate_scalars(list(opening.columns()))
+        return commitment == self._generators.vartime_multi_power(exponents)
 
     def concatenate(self, openings: Sequence[Opening]) -> Opening:
         join = self.group.concatenate_scalars

@@ -1,27 +1,68 @@
 """Sharings whose commitments are held explicitly. Every other sharing is a function of these."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, reduce
 from operator import mul
 
 from selftrust.commit import Opening, Pedersen
 from selftrust.errors import InputError
-from selftrust.groups import Elements, Indices, Scalars
+from selftrust.groups import Elements, Group, Indices, Scalars
 from selftrust.groups.reader import Reader
 
 _VERSION = b"\x01"
 
 
-@dataclass(frozen=True, slots=True)
 class Committed:
-    """A vector of shared values: this party's opening, and the commitments that all agree on."""
+    """A vector of shared values: this party's opening, and the commitments that all agree on.
 
-    opening: Opening
-    commitments: Elements
-    """To the shared values: the product over the parties."""
-    by_party: Callable[[int], Elements]
-    """To one party's shares. Mostly needed to name a cheater, so it is computed on request."""
+    A subclass may keep them elsewhere, so ask for each vector once and for no more than is needed.
+    """
+
+    __slots__ = ("_by_party", "_commitments", "_opening", "_size")
+
+    seeded = False
+    """Whether `by_party` works from a seed, and so holds no memory that could be saved."""
+
+    def __init__(
+        self, opening: Opening, commitments: Elements, by_party: Callable[[int], Elements]
+    ) -> None:
+        self._opening, self._commitments, self._by_party = opening, commitments, by_party
+        self._size = len(opening)
+
+    @property
+    def opening(self) -> Opening:
+        return self._opening
+
+    @property
+    def values(self) -> Scalars:
+        """This party's shares."""
+        return self._opening.value
+
+    @property
+    def blinds(self) -> tuple[Scalars, Scalars]:
+        return self._opening.blind1, self._opening.blind2
+
+    @property
+    def commitments(self) -> Elements:
+        """To the shared values: the product over the parties."""
+        return self._commitments
+
+    @property
+    def by_party(self) -> Callable[[int], Elements]:
+        """To one party's shares. Mostly needed to name a cheater, so it is computed on request."""
+        return self._by_party
+
+    @property
+    def parts(self) -> Sequence["Committed"]:
+        """The same values in runs whose vectors can be had without joining any."""
+        return (self,)
+
+    def encoded_by(self, party: int) -> bytes:
+        """The encoding of `by_party(party)`."""
+        by_party = self.by_party
+        return (
+            by_party.data[party] if isinstance(by_party, _Undecoded) else by_party(party).to_bytes()
+        )
 
     @staticmethod
     def from_parties(opening: Opening, commitments: Mapping[int, Elements]) -> "Committed":
@@ -32,8 +73,8 @@ class Committed:
 
         The opening is secret, and is there in the clear.
         """
-        vectors = [self.commitments, *map(self.by_party, members)]
-        return b"".join([_VERSION, self.opening.to_bytes(), *(v.to_bytes() for v in vectors)])
+        joint = self.commitments.to_bytes()
+        return b"".join([_VERSION, self.opening.to_bytes(), joint, *map(self.encoded_by, members)])
 
     @staticmethod
     def from_bytes(scheme: Pedersen, members: Sequence[int], data: bytes) -> "Committed":
@@ -48,12 +89,14 @@ class Committed:
         opening, commitments = Opening.read(reader, count), reader.elements(count)
         encoded = {i: reader.take(count * group.element_size) for i in members}
         reader.finish()
-        return Committed(opening, commitments, cache(lambda i: group.decode_elements(encoded[i])))
+        return Committed(opening, commitments, _Undecoded(group, encoded))
 
     def __len__(self) -> int:
-        return len(self.opening)
+        return self._size
 
     def __getitem__(self, key: slice) -> "Committed":
+        if key.indices(self._size) == (0, self._size, 1):
+            return self
         by_party = self.by_party
         return Committed(self.opening[key], self.commitments[key], lambda i: by_party(i)[key])
 
@@ -96,3 +139,58 @@ class Committed:
             self.commitments * shift,
             cache(lambda i: by_party(i) * shift if i == leader else by_party(i)),
         )
+
+
+class _Undecoded:
+    """Each party's commitments as bytes, which take a fifth of the memory."""
+
+    def __init__(self, group: Group, data: Mapping[int, bytes]) -> None:
+        self.data = data
+        self._decode = cache(lambda i: group.decode_elements(data[i]))
+
+    def __call__(self, party: int) -> Elements:
+        return self._decode(party)
+
+
+class Joined(Committed):
+    """As `Committed.concatenate`, but it holds only the parts, wherever those lie."""
+
+    __slots__ = ("_group", "_parts")
+
+    def __init__(self, group: Group, parts: Sequence[Committed]) -> None:
+        self._group, self._parts, self._size = group, parts, sum(map(len, parts))
+
+    def __getitem__(self, key: slice) -> Committed:
+        start, stop, _ = key.indices(self._size)
+        parts = []
+        for part in self._parts:
+            if start < len(part) and stop > 0:
+                parts.append(part[max(start, 0) : stop])
+            start, stop = start - len(part), stop - len(part)
+        return Joined(self._group, parts)
+
+    @property
+    def opening(self) -> Opening:
+        return Opening(self.values, *self.blinds)
+
+    @property
+    def values(self) -> Scalars:
+        return self._group.concatenate_scalars([part.values for part in self._parts])
+
+    @property
+    def blinds(self) -> tuple[Scalars, Scalars]:
+        join, pairs = self._group.concatenate_scalars, [part.blinds for part in self._parts]
+        return join([first for first, _ in pairs]), join([second for _, second in pairs])
+
+    @property
+    def commitments(self) -> Elements:
+        return self._group.concatenate_elements([part.commitments for part in self._parts])
+
+    @property
+    def by_party(self) -> Callable[[int], Elements]:
+        join, by_party = self._group.concatenate_elements, [part.by_party for part in self._parts]
+        return lambda i: join([part(i) for part in by_party])
+
+    @property
+    def parts(self) -> Sequence[Committed]:
+        return self._parts

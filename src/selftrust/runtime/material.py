@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 from selftrust.commit import Pedersen
-from selftrust.runtime.committed import Committed
+from selftrust.runtime.committed import Committed, Joined
+from selftrust.runtime.shelf import Shelf
 
 if TYPE_CHECKING:
     from selftrust.runtime.party import Party
@@ -56,8 +58,9 @@ class Needs:
 class Pool:
     """A queue of committed values, each of which is handed out once."""
 
-    def __init__(self, scheme: Pedersen) -> None:
-        self._scheme = scheme
+    def __init__(self, scheme: Pedersen, shelf: Shelf | None = None) -> None:
+        self._group = scheme.group
+        self._shelf = shelf
         self._batches: deque[Committed] = deque()
         self._used = 0
         self._left = 0
@@ -66,8 +69,10 @@ class Pool:
         return self._left
 
     def add(self, batch: Committed) -> None:
+        """Shelving can take some microseconds a value, so add large batches under `compute`."""
         if len(batch):
-            self._batches.append(batch)
+            parts = batch.parts
+            self._batches.extend(map(self._shelf.keep, parts) if self._shelf else parts)
             self._left += len(batch)
 
     def take(self, count: int) -> Committed:
@@ -83,17 +88,18 @@ class Pool:
             if self._used == len(batch):
                 self._batches.popleft()
                 self._used = 0
-        return Committed.concatenate(self._scheme, parts)
+        return parts[0] if len(parts) == 1 else Joined(self._group, parts)
 
 
 class Stock:
-    """The material that has been made and not yet used."""
+    """The material that has been made and not yet used. Without a shelf it all stays decoded."""
 
-    def __init__(self, scheme: Pedersen) -> None:
-        self._triples = Triple(Pool(scheme), Pool(scheme), Pool(scheme))
-        self.bits = Pool(scheme)
-        self.randoms = Pool(scheme)
-        self.masks: defaultdict[int, Pool] = defaultdict(lambda: Pool(scheme))
+    def __init__(self, scheme: Pedersen, shelf: Shelf | None = None) -> None:
+        pool = partial(Pool, scheme, shelf)
+        self._triples = Triple(pool(), pool(), pool())
+        self.bits = pool()
+        self.randoms = pool()
+        self.masks: defaultdict[int, Pool] = defaultdict(pool)
 
     @property
     def triple_count(self) -> int:

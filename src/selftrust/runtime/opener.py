@@ -6,7 +6,7 @@ may go ahead of that only if it is uniform whatever errors a cheater has injecte
 here is one kind of opening, with the barriers that this kind needs.
 """
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -19,18 +19,40 @@ from selftrust.groups import Elements, Scalars
 from selftrust.groups.reader import Reader
 from selftrust.runtime.committed import Committed
 from selftrust.runtime.sharing import Sharing
-from selftrust.runtime.wire import Combination, Wire, combine
+from selftrust.runtime.wire import Wire, combine
 
 MAX_CLAIMS = 1024
 MAX_CLAIMED_VALUES = 2**18
 """Past either number a barrier is forced, so that the record's size stays bounded."""
+MAX_TERMS = 2**19
+"""A barrier fetches about so many committed values at a time."""
+_FEW_TERMS = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class _Claim:
     wire: Wire
-    shares: Mapping[int, Scalars]
+    values: Scalars
+    shares: Mapping[int, bytes]
     """As each party sent them."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Terms:
+    """Committed values, and their weights end to end."""
+
+    bases: Sequence[Committed]
+    weights: Scalars
+
+
+@dataclass(frozen=True, slots=True)
+class _Check:
+    """The claims under the weights χ, which amount to `constant` plus the weighted terms."""
+
+    claims: Sequence[_Claim]
+    chi: Scalars
+    constant: Scalars
+    terms: Sequence[_Terms]
 
 
 class Opener:
@@ -102,16 +124,16 @@ class Opener:
 
     async def _open(self, sharing: Sharing) -> Scalars:
         received = await self._rounds.announce("opening", sharing.shares.to_bytes())
-        shares = {self._rounds.me: sharing.shares}
+        values = sharing.shares
         for party in self._rounds.peers:
             with self._rounds.blaming(party):
-                shares[party] = self._group.decode_scalars(received[party])
-        self._claims.append(_Claim(sharing.wire, shares))
+                values += self._group.decode_scalars(received[party])
+        self._claims.append(_Claim(sharing.wire, values, received))
         self._claimed_values += len(sharing)
         full = len(self._claims) >= MAX_CLAIMS or self._claimed_values >= MAX_CLAIMED_VALUES
         if self._eager or full:
             await self.barrier()
-        return reduce(add, shares.values())
+        return values
 
     async def barrier(self) -> None:
         """Verify every opening so far, and that all parties saw the same. At most one round."""
@@ -125,45 +147,74 @@ class Opener:
             await self._rounds.sync()
 
     async def _settle(self, claims: Sequence[_Claim]) -> None:
-        rounds, group = self._rounds, self._group
-        count = sum(claim.wire.size for claim in claims)
-        chi = group.derive_weights(rounds.context("barrier"), count)
+        rounds, seed = self._rounds, self._rounds.context("barrier")
         extent = sum(claim.wire.extent for claim in claims)
-        combination, base, weights = await self._compute(lambda: self._combine(claims, chi), extent)
-        mine = base.opening.blind1.dot(weights).to_bytes()
-        mine += base.opening.blind2.dot(weights).to_bytes()
-        received = await rounds.whisper("barrier", dict.fromkeys(rounds.members, mine))
-
-        # What each party claims as the opening of its commitments' weighted product.
-        openings = {}
+        check, mine = await self._compute(lambda: self._combine(claims, seed), extent)
+        received = await rounds.whisper("barrier", dict.fromkeys(rounds.members, mine.to_bytes()))
+        blinds = {}
         for party, data in received.items():
             with rounds.blaming(party):
-                blinds = group.decode_scalars(data)
-            value = group.concatenate_scalars([claim.shares[party] for claim in claims]).dot(chi)
-            if party == rounds.members[0]:
-                value -= combination.constant
-            openings[party] = Opening(value, blinds[0], blinds[1])
-        await self._compute(lambda: self._verify(base, weights, openings), len(base))
+                blinds[party] = self._group.decode_scalars(data)
+        size = len(check.chi) + sum(len(terms.weights) for terms in check.terms)
+        await self._compute(lambda: self._verify(check, blinds), size)
 
-    def _combine(
-        self, claims: Sequence[_Claim], chi: Scalars
-    ) -> tuple[Combination, Committed, Scalars]:
-        """The claims' wires, weighted with χ, as one committed vector and its weights."""
-        group, start, weighted = self._group, 0, []
+    def _combine(self, claims: Sequence[_Claim], seed: bytes) -> tuple[_Check, Scalars]:
+        """The one equation that settles the claims, and this party's two blindings in it."""
+        group, join, start, weighted = self._group, self._group.concatenate_scalars, 0, []
+        chi = group.derive_weights(seed, sum(claim.wire.size for claim in claims))
         for claim in claims:
             weighted.append((claim.wire, chi[start : (start := start + claim.wire.size)]))
         combination = combine(group, weighted)
-        bases = [base for base, _ in combination.terms]
-        weights = group.concatenate_scalars([weights for _, weights in combination.terms])
-        return combination, Committed.concatenate(self._scheme, bases), weights
+        check = _Check(claims, chi, combination.constant, list(self._grouped(combination.terms)))
+        mine = group.zeros(2)
+        for terms in check.terms:
+            columns = zip(*[base.blinds for base in terms.bases], strict=True)
+            mine += join([join(column).dot(terms.weights) for column in columns])
+        return check, mine
 
-    def _verify(self, base: Committed, weights: Scalars, openings: Mapping[int, Opening]) -> None:
-        def holds(commitments: Elements, opening: Opening) -> bool:
-            return self._scheme.vartime_holds([(commitments, weights)], opening)
+    def _grouped(self, terms: list[tuple[Committed, Scalars]]) -> Iterator[_Terms]:
+        """Uses up `terms`, so that no weight is held twice for long."""
+        bases, weights, size = [], [], 0
+        while terms:
+            (base, all_weights), start = terms.pop(), 0
+            for part in base.parts:
+                run = all_weights[start : (start := start + len(part))]
+                if len(run) > _FEW_TERMS and run.vartime_count_zeros() == len(run):
+                    continue
+                bases.append(part)
+                weights.append(run)
+                if (size := size + len(run)) >= MAX_TERMS:
+                    yield _Terms(bases, self._group.concatenate_scalars(weights))
+                    bases, weights, size = [], [], 0
+        if bases:
+            yield _Terms(bases, self._group.concatenate_scalars(weights))
 
-        if holds(base.commitments, reduce(add, openings.values())):
+    def _verify(self, check: _Check, blinds: Mapping[int, Scalars]) -> None:
+        group, rounds = self._group, self._rounds
+
+        def holds(commitments: Callable[[Committed], Elements], opening: Opening) -> bool:
+            products = [
+                group._vartime_power_product([*map(commitments, terms.bases)], terms.weights)
+                for terms in check.terms
+            ]
+            return self._scheme.vartime_opens(
+                group.concatenate_elements(products).product(), opening
+            )
+
+        def claimed(values: Scalars, blinds: Scalars, leads: bool) -> Opening:
+            value = values.dot(check.chi)
+            return Opening(value - check.constant if leads else value, blinds[0], blinds[1])
+
+        def is_honest(party: int) -> bool:
+            shares = group.decode_scalars(b"".join(claim.shares[party] for claim in check.claims))
+            opening = claimed(shares, blinds[party], leads=party == rounds.members[0])
+            return holds(lambda base: base.by_party(party), opening)
+
+        values = group.concatenate_scalars([claim.values for claim in check.claims])
+        if holds(
+            lambda base: base.commitments, claimed(values, reduce(add, blinds.values()), True)
+        ):
             return
-        culprits = [i for i in self._rounds.peers if not holds(base.by_party(i), openings[i])]
-        if culprits:
-            raise self._rounds.accuse(culprits, "the shares it opened are not those committed to")
+        if culprits := [party for party in rounds.peers if not is_honest(party)]:
+            raise rounds.accuse(culprits, "the shares it opened are not those committed to")
         raise CheatingDetected("the opened shares are not those committed to")

@@ -1,5 +1,6 @@
 """The runtime's own interactive operations: Rand, Input, Mul, Open and broadcast."""
 
+from abc import abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,31 +17,57 @@ from selftrust.runtime.opener import Opener
 from selftrust.runtime.party import Party
 from selftrust.runtime.sharing import Sharing
 
+MAX_SLICE = 2**17
+"""The most values that one of these operations works on at a time, which bounds its memory."""
+
 
 async def multiply(x: Sharing, y: Sharing, triple: Triple[Sharing], opener: Opener) -> Sharing:
     """Beaver multiplication: one triple, one round. The result's record is the triple's alone."""
     d, e = await opener.open_masked(x - triple.a, y - triple.b)
-    return triple.c + triple.b * d + triple.a * e + d * e
+    return triple.c + (triple.b + e) * d + triple.a * e
+
+
+class _Sliced(Operation):
+    """Takes a long vector slice by slice, each in rounds of its own."""
+
+    @property
+    def _slice_size(self) -> int:
+        return MAX_SLICE
+
+    @abstractmethod
+    async def _run_slice(self, party: Party, size: int, /, *operands: Any) -> Any: ...
+
+    async def run(self, party: Party, size: int, /, *operands: Any) -> Any:
+        step = self._slice_size
+        if size <= step:
+            return await self._run_slice(party, size, *operands)
+        results = []
+        for start in range(0, size, step):
+            slices = [operand[start : start + step] for operand in operands]
+            results.append(await self._run_slice(party, min(step, size - start), *slices))
+        if isinstance(results[0], Sharing):
+            return Sharing.concatenate(results)
+        return party.group.concatenate_scalars(results)
 
 
 @dataclass(frozen=True)
-class Mul(Operation):
+class Mul(_Sliced):
     def needs(self, party: Party, size: int) -> Needs:
         return Needs(triples=size)
 
-    async def run(self, party: Party, size: int, /, *operands: Sharing) -> Sharing:
+    async def _run_slice(self, party: Party, size: int, /, *operands: Sharing) -> Sharing:
         x, y = operands
         return await multiply(x, y, party.take_triples(size), party.opener)
 
 
-class _UsesRandoms(Operation):
+class _UsesRandoms(_Sliced):
     def needs(self, party: Party, size: int) -> Needs:
         return Needs(randoms=size)
 
 
 @dataclass(frozen=True)
 class Rand(_UsesRandoms):
-    async def run(self, party: Party, size: int, /, *operands: Any) -> Sharing:
+    async def _run_slice(self, party: Party, size: int, /, *operands: Any) -> Sharing:
         return party.share(party.stock.randoms.take(size))
 
 
@@ -48,7 +75,7 @@ class Rand(_UsesRandoms):
 class Refresh(_UsesRandoms):
     """The same values with a record of one step, in one round."""
 
-    async def run(self, party: Party, size: int, /, *operands: Sharing) -> Sharing:
+    async def _run_slice(self, party: Party, size: int, /, *operands: Sharing) -> Sharing:
         r = party.share(party.stock.randoms.take(size))
         [masked] = await party.opener.open_masked(operands[0] - r)
         return r + masked
@@ -61,7 +88,12 @@ class Input(_UsesRandoms):
     owner: int
     bits: int | None = None
 
-    async def run(self, party: Party, size: int, /, *operands: Scalars) -> Sharing:
+    @property
+    def _slice_size(self) -> int:
+        """A proof has three commitments for each bit."""
+        return max(1, MAX_SLICE // (self.bits or 1))
+
+    async def _run_slice(self, party: Party, size: int, /, *operands: Scalars) -> Sharing:
         rounds, scheme, bits = party.rounds, party.scheme, self.bits
         r = party.stock.randoms.take(size)
         mask = await party.opener.open_committed(r, [self.owner])
@@ -89,8 +121,8 @@ class Input(_UsesRandoms):
 
 
 @dataclass(frozen=True)
-class OpenToAll(Operation):
-    async def run(self, party: Party, size: int, /, *operands: Sharing) -> Scalars:
+class OpenToAll(_Sliced):
+    async def _run_slice(self, party: Party, size: int, /, *operands: Sharing) -> Scalars:
         return await party.opener.open_verified(operands[0])
 
 
@@ -100,7 +132,7 @@ class OpenToSome(_UsesRandoms):
 
     receivers: tuple[int, ...]
 
-    async def run(self, party: Party, size: int, /, *operands: Sharing) -> Scalars:
+    async def _run_slice(self, party: Party, size: int, /, *operands: Sharing) -> Scalars:
         r = party.stock.randoms.take(size)
         mask = await party.opener.open_committed(r, self.receivers)
         masked = await party.opener.open_verified(operands[0] + party.share(r))

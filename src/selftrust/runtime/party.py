@@ -31,7 +31,7 @@ class Party:
         self.me, self.members, self.peers = self.rounds.me, self.rounds.members, self.rounds.peers
         self.holder = Holder(self.group, leads=self.me == self.members[0])
         self.opener = Opener(self.rounds, self.scheme, self.compute, self.options.checks == "eager")
-        self.stock = Stock(self.scheme)
+        self.stock = Stock(self.scheme, session.shelf)
         self._session = session
         self._phase = self.stats.online
 

@@ -14,6 +14,7 @@ from selftrust.options import Options
 from selftrust.runtime.loops import Engine, Host
 from selftrust.runtime.material import Needs, Source, Supply
 from selftrust.runtime.promise import Promise
+from selftrust.runtime.shelf import Shelf
 from selftrust.runtime.stats import Stats
 from selftrust.runtime.watcher import Watcher
 
@@ -49,6 +50,7 @@ class Session:
     watcher: Watcher | None = None
 
     def __post_init__(self) -> None:
+        self.shelf = Shelf(self.scheme.group, self.mesh.members)
         # The engine's view of the failure, and the host's, which learns of it a little later.
         self._engine_failure: BaseException | None = None
         self.failure: BaseException | None = None

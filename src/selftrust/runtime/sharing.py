@@ -1,12 +1,11 @@
 """The [x] of the protocols: a vector of additive shares, with the record that checks it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from selftrust.groups import Group, Indices, Scalars
-from selftrust.groups.vectors import Accumulator
 from selftrust.runtime.committed import Committed
-from selftrust.runtime.wire import Transpose, Wire
+from selftrust.runtime.wire import Transpose, Weights, Wire, run_of
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class Holder:
     """Whether this is the one party that adds public numbers to its shares."""
 
     def share(self, base: Committed) -> "Sharing":
-        return Sharing(self, base.opening.value, Wire(len(base), base=base))
+        return Sharing(self, base.values, Wire(len(base), base=base))
 
     def constant(self, values: Scalars) -> "Sharing":
         shares = values if self.leads else self.group.zeros(len(values))
@@ -45,6 +44,21 @@ class Sharing:
     def _derive(self, shares: Scalars, *parents: tuple[Wire, Transpose]) -> "Sharing":
         return Sharing(self.holder, shares, Wire(len(shares), parents))
 
+    def _mixed(
+        self, shares: Scalars, transpose: Callable[[Scalars], Scalars], place: Indices | int = 0
+    ) -> "Sharing":
+        """The result of a map whose transpose needs a weight for every value."""
+        group, size = self.holder.group, len(shares)
+
+        def padded(weights: Scalars, start: int) -> Weights:
+            if len(weights) < size:
+                sums = group.accumulator(size)
+                sums.add(weights, start)
+                weights = sums.finish()
+            return transpose(weights), place
+
+        return self._derive(shares, (self.wire, padded))
+
     def __add__(self, other: "Sharing | Scalars | int") -> "Sharing":
         if isinstance(other, Sharing):
             return self._derive(self.shares + other.shares, (self.wire, _add), (other.wire, _add))
@@ -65,9 +79,10 @@ class Sharing:
         return self._derive(-self.shares, (self.wire, _sub))
 
     def __mul__(self, factors: Scalars | int) -> "Sharing":
-        return self._derive(
-            self.shares * factors, (self.wire, lambda sums, weights: sums.add(weights * factors))
-        )
+        def transpose(weights: Scalars, start: int) -> Weights:
+            return weights * run_of(factors, weights, start), start
+
+        return self._derive(self.shares * factors, (self.wire, transpose))
 
     __rmul__ = __mul__
 
@@ -75,9 +90,7 @@ class Sharing:
         start, stop, _ = key.indices(len(self))
         if stop - start == len(self):
             return self
-        return self._derive(
-            self.shares[key], (self.wire, lambda sums, weights: sums.add(weights, start))
-        )
+        return self._derive(self.shares[key], (self.wire, lambda w, at: (w, start + at)))
 
     def split(self, count: int) -> list["Sharing"]:
         """So many equal pieces: the rows, if the vector is a matrix of `count` rows."""
@@ -85,44 +98,36 @@ class Sharing:
         return [self[row * size : (row + 1) * size] for row in range(count)]
 
     def take(self, indices: Indices) -> "Sharing":
-        return self._derive(
-            self.shares.take(indices),
-            (self.wire, lambda sums, weights: sums.scatter(weights, indices)),
-        )
+        return self._mixed(self.shares.take(indices), lambda weights: weights, indices)
 
     def transpose(self, columns: int) -> "Sharing":
         """The transpose, if the vector is a matrix of so many columns."""
         rows = len(self) // columns
-        return self._derive(
-            self.shares.transpose(columns),
-            (self.wire, lambda sums, weights: sums.add(weights.transpose(rows))),
-        )
+        return self._mixed(self.shares.transpose(columns), lambda weights: weights.transpose(rows))
 
     def sum_into(self, indices: Indices, size: int) -> "Sharing":
         """A vector of `size` sums, where value k goes into the sum at `indices[k]`."""
         totals = self.holder.group.accumulator(size)
         totals.scatter(self.shares, indices)
-        return self._derive(
-            totals.finish(), (self.wire, lambda sums, weights: sums.add(weights.take(indices)))
-        )
+        return self._mixed(totals.finish(), lambda weights: weights.take(indices))
 
     def running_sums(self, length: int) -> "Sharing":
         """Each value plus those before it in its row, for rows of that length."""
         carries = self.holder.group.scalars([0] + [1] * (length - 1)).tile(len(self) // length)
 
-        def transpose(sums: Accumulator, weights: Scalars) -> None:
+        def transpose(weights: Scalars) -> Scalars:
             backwards = Indices(range(len(weights) - 1, -1, -1))
-            sums.add(weights.take(backwards).recurrence(carries).take(backwards))
+            return weights.take(backwards).recurrence(carries).take(backwards)
 
-        return self._derive(self.shares.recurrence(carries), (self.wire, transpose))
+        return self._mixed(self.shares.recurrence(carries), transpose)
 
     def transform(self, matrix: Scalars, rows: int) -> "Sharing":
         """The product of a public matrix of `rows` columns and this vector, as `rows` rows."""
 
-        def transpose(sums: Accumulator, weights: Scalars) -> None:
-            sums.add(matrix.transpose(rows).matmul(weights, len(matrix) // rows))
+        def transpose(weights: Scalars) -> Scalars:
+            return matrix.transpose(rows).matmul(weights, len(matrix) // rows)
 
-        return self._derive(matrix.matmul(self.shares, rows), (self.wire, transpose))
+        return self._mixed(matrix.matmul(self.shares, rows), transpose)
 
     @staticmethod
     def concatenate(parts: Sequence["Sharing"]) -> "Sharing":
@@ -136,13 +141,20 @@ class Sharing:
         return first._derive(shares, *parents)
 
 
-def _add(sums: Accumulator, weights: Scalars) -> None:
-    sums.add(weights)
+def _add(weights: Scalars, start: int) -> Weights:
+    return weights, start
 
 
-def _sub(sums: Accumulator, weights: Scalars) -> None:
-    sums.add(-weights)
+def _sub(weights: Scalars, start: int) -> Weights:
+    return -weights, start
 
 
-def _add_part(start: int, stop: int) -> Transpose:
-    return lambda sums, weights: sums.add(weights[start:stop])
+def _add_part(first: int, stop: int) -> Transpose:
+    def transpose(weights: Scalars, start: int) -> Weights | None:
+        if start <= first:
+            part, start = weights[first - start : stop - start], 0
+        else:
+            part, start = weights[: max(0, stop - start)], start - first
+        return (part, start) if len(part) else None
+
+    return transpose

@@ -1,20 +1,24 @@
 """The public record of how a sharing derives from committed ones.
 
 Commitments are never computed wire by wire. A barrier needs just one weighted sum of wires, and
-gets it by pushing the weights backwards through the record, to the committed sharings.
+gets it by pushing the weights backwards through the record, to the committed sharings. Weights
+cover only the run of a wire that they concern, so checking a slice of a long vector costs little.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from heapq import heappop, heappush
 
-from selftrust.groups import Group, Scalars
-from selftrust.groups.vectors import Accumulator
+from selftrust.groups import Group, Indices, Scalars
 from selftrust.runtime.committed import Committed
 
-Transpose = Callable[[Accumulator, Scalars], None]
-"""Given weights on a wire, adds to a parent's weights what they amount to there."""
+Weights = tuple[Scalars, int | Indices]
+"""For consecutive values of a wire from that position on, or for the values at those indices."""
+Transpose = Callable[[Scalars, int], Weights | None]
+"""Given weights on a wire from some position on, what they amount to on a parent, if anything."""
 
 _VAST = 2**30
+_SPARE_WEIGHTS = 2**12
 
 
 class Wire:
@@ -39,7 +43,7 @@ class Wire:
             if parent.depth > depth:
                 depth = parent.depth
         self.depth: int = depth + 1
-        self.extent: int = min(extent, _VAST)
+        self.extent: int = extent if extent < _VAST else _VAST
         """No less than the values in this wire and its ancestors, up to a cap."""
 
 
@@ -53,34 +57,65 @@ class Combination:
 
 def combine(group: Group, weighted: Iterable[tuple[Wire, Scalars]]) -> Combination:
     """The sum of the wires' inner products with their weights, in terms of committed sharings."""
-    sums: dict[Wire, Accumulator] = {}
+    # A wire is deeper than its parents, so its weights are complete when its depth has its turn.
+    levels: dict[int, dict[Wire, list[Weights]]] = {}
+    depths: list[int] = []
 
-    def sum_of(wire: Wire) -> Accumulator:
-        if wire not in sums:
-            sums[wire] = group.accumulator(wire.size)
-        return sums[wire]
+    def give(wire: Wire, weights: Weights) -> None:
+        level = levels.get(wire.depth)
+        if level is None:
+            level = levels[wire.depth] = {}
+            heappush(depths, -wire.depth)
+        given = level.get(wire)
+        if given is None:
+            level[wire] = [weights]
+            return
+        given.append(weights)
+        if len(given) * len(weights[0]) > 2 * wire.size + _SPARE_WEIGHTS:
+            given[:] = [_total(group, wire, given)]
 
     for wire, weights in weighted:
-        sum_of(wire).add(weights)
+        give(wire, (weights, 0))
     constant, terms = group.zeros(1), []
-    for wire in _children_first(sums):
-        weights = sums.pop(wire).finish()
-        for parent, transpose in wire.parents:
-            transpose(sum_of(parent), weights)
-        if wire.constant is not None:
-            constant += (weights * wire.constant).sum()
-        if wire.base is not None:
-            terms.append((wire.base, weights))
+    while depths:
+        level = levels.pop(-heappop(depths))
+        while level:
+            wire, given = level.popitem()
+            weights, start = given[0]
+            if len(given) > 1 or not isinstance(start, int):
+                weights, start = _total(group, wire, given)
+            for parent, transpose in wire.parents:
+                if passed := transpose(weights, start):
+                    give(parent, passed)
+            if wire.constant is not None:
+                constant += (weights * run_of(wire.constant, weights, start)).sum()
+            if (base := wire.base) is not None:
+                size = len(weights)
+                terms.append((base if size == wire.size else base[start : start + size], weights))
     return Combination(constant, terms)
 
 
-def _children_first(wires: Iterable[Wire]) -> list[Wire]:
-    """The wires and all their ancestors, each before its parents."""
-    found = list(wires)
-    seen = set(found)
-    for wire in found:
-        for parent, _ in wire.parents:
-            if parent not in seen:
-                seen.add(parent)
-                found.append(parent)
-    return sorted(found, key=lambda wire: -wire.depth)
+def run_of(public: Scalars | int, weights: Scalars, start: int) -> Scalars | int:
+    """The part of a public operand that these weights concern."""
+    if isinstance(public, int) or len(public) == 1:
+        return public
+    return public[start : start + len(weights)]
+
+
+def _total(group: Group, wire: Wire, given: Sequence[Weights]) -> tuple[Scalars, int]:
+    first, last = wire.size, 0
+    for weights, place in given:
+        if not isinstance(place, int):
+            first, last = 0, wire.size
+            break
+        if place < first:
+            first = place
+        if (stop := place + len(weights)) > last:
+            last = stop
+    sums = group.accumulator(last - first)
+    for weights, place in given:
+        if isinstance(place, int):
+            sums.add(weights, place - first)
+        else:
+            sums.scatter(weights, place)
+    return sums.finish(), first

@@ -10,7 +10,7 @@ from selftrust.protocols.triples.contribute import bounded_masks, rand
 from selftrust.protocols.triples.meter import Meter, making
 from selftrust.protocols.triples.pipeline import overlap
 from selftrust.runtime.committed import Committed
-from selftrust.runtime.material import Needs, Stock, Triple
+from selftrust.runtime.material import Needs, Pool, Stock, Triple
 from selftrust.runtime.party import Party
 
 Sink = Callable[[Stock], Awaitable[None]]
@@ -43,13 +43,13 @@ class RealSource(ABC):
         self._on_demand = self._on_demand or self._batching(len(party.peers))
 
         async def keep(triples: Triple[Committed]) -> None:
-            stock.add_triples(triples)
+            await party.compute(partial(stock.add_triples, triples), len(triples.a))
 
         while short := stock.shortfall(needs):
             if (missing := needs.triples + short.bits - stock.triple_count) > 0:
                 await self._make_triples(party, self._on_demand.split(missing, foreseen), keep)
             for count in even_parts(short.bits):
-                stock.bits.add(await random_bits(party, stock.take_triples(count)))
+                await _add(party, stock.bits, await random_bits(party, stock.take_triples(count)))
             for add_block in _mask_blocks(party, short):
                 await add_block(stock)
 
@@ -92,14 +92,18 @@ class RealSource(ABC):
         meter.finish()
 
 
+async def _add(party: Party, pool: Pool, batch: Committed) -> None:
+    await party.compute(partial(pool.add, batch), len(batch))
+
+
 def _mask_blocks(party: Party, needs: Needs) -> Iterator[Callable[[Stock], Awaitable[None]]]:
     """For each block of uniform values or bounded masks, what makes it and adds it to a stock."""
 
     async def add_randoms(count: int, stock: Stock) -> None:
-        stock.randoms.add(await rand(party, count))
+        await _add(party, stock.randoms, await rand(party, count))
 
     async def add_masks(count: int, bits: int, stock: Stock) -> None:
-        stock.masks[bits].add(await bounded_masks(party, count, bits))
+        await _add(party, stock.masks[bits], await bounded_masks(party, count, bits))
 
     for count in even_parts(needs.randoms):
         yield partial(add_randoms, count)

@@ -1,0 +1,138 @@
+"""Long vectors go by slices, and a large stock lies on disk. The limits here are tiny."""
+
+import gc
+import os
+import tempfile
+
+import pytest
+
+from selftrust import SecureInt, concatenate
+from selftrust.errors import InputError, SelftrustError
+from selftrust.runtime import opener, operations, scratch, shelf
+from selftrust.runtime.committed import Committed, Joined
+from selftrust.runtime.wire import combine
+from tests.parties import GROUP, SOURCES, agreed, run, shorten_range_proofs
+from tests.runtime.test_committed import MEMBERS, SCHEME, assert_same, dealt
+
+X, Y = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5], [2, 7, 1, 8, 2, 8, 1, 8, 2, 8, 4]
+PRODUCTS = [x * y for x, y in zip(X, Y, strict=True)]
+
+
+@pytest.fixture
+def files(monkeypatch, tiny_limits):
+    """The temporary files that have been opened."""
+    opened, make = [], tempfile.TemporaryFile
+    monkeypatch.setattr(
+        tempfile, "TemporaryFile", lambda **k: opened.append(make(**k)) or opened[-1]
+    )
+    return opened
+
+
+def content(file):
+    return os.pread(file.fileno(), 1 << 20, 0)
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_products_from_a_stock_on_disk(source, files, monkeypatch):
+    async def main(rt):
+        x, y = rt.input(1, X, shape=11), rt.input(2, Y, shape=11)
+        z = x * y
+        return await rt.gather(rt.open(z), rt.open(z.sum()), rt.open(z[2:9] * 2))
+
+    shorten_range_proofs(monkeypatch)
+    expected = [PRODUCTS, sum(PRODUCTS), [2 * z for z in PRODUCTS[2:9]]]
+    assert agreed(2, main, **SOURCES[source]) == expected
+    assert files
+
+
+@pytest.mark.parametrize("group", ["ristretto255", "P-256"])
+def test_every_sliced_operation_and_linear_map(group, tiny_limits):
+    async def main(rt):
+        x, y = rt.input(1, X, shape=11), rt.input(2, Y, shape=11)
+        small = SecureInt.input(rt, 2, X[:3], bits=4, shape=3)
+        r = rt.random_share(shape=9)
+        return await rt.gather(
+            rt.open(concatenate([x, y])[3:17] * 3 + 1),
+            rt.open((x * Y - Y)[::-1]),
+            rt.open(x.cumsum()),
+            rt.open(x[:10].reshape(2, 5).T),
+            rt.open(r - r),
+            rt.open(small < 3),
+            rt.open(x * y, receivers=[2]),
+        )
+
+    first, second = run(2, main, group=group)
+    assert first[:-1] == second[:-1]
+    assert second == [
+        [3 * v + 1 for v in (X + Y)[3:17]],
+        [z - y for z, y in zip(PRODUCTS, Y, strict=True)][::-1],
+        [sum(X[: k + 1]) for k in range(11)],
+        [[X[k], X[5 + k]] for k in range(5)],
+        [0] * 9,
+        [0, 1, 0],
+        PRODUCTS,
+    ]
+
+
+def test_checking_a_slice_touches_only_its_own_material(tiny_limits, monkeypatch):
+    def counting(group, weighted):
+        combination = combine(group, weighted)
+        sizes.append(sum(len(base) for base, _ in combination.terms))
+        return combination
+
+    async def main(rt):
+        x = rt.input(1, X * 4, shape=44)
+        await rt.open((x + 1) * (2 * x))
+
+    sizes = []
+    monkeypatch.setattr(opener, "combine", counting)
+    run(2, main)
+    assert 0 < max(sizes) <= 3 * operations.MAX_SLICE + opener.MAX_CLAIMED_VALUES
+
+
+def test_shelved_values_are_the_same_wherever_they_lie(files):
+    place, batches = shelf.Shelf(GROUP, MEMBERS), [dealt(4), dealt(4), dealt(7)]
+    kept = [place.keep(batch) for batch in batches]
+    whole, joined = Committed.concatenate(SCHEME, batches), Joined(GROUP, kept)
+    assert_same(joined, whole)
+    for key in (slice(0, 2), slice(3, 9), slice(5, 14), slice(9, 12)):
+        assert_same(joined[key][1:], whole[key][1:])
+    assert joined.to_bytes(MEMBERS) == whole.to_bytes(MEMBERS)
+
+
+def test_no_share_reaches_the_disk_in_the_clear(files):
+    batch = dealt(20)
+    kept = shelf.Shelf(GROUP, MEMBERS).keep(batch)
+    written, secret = b"".join(map(content, files)), batch.opening.to_bytes()
+    assert len(written) > len(secret)
+    assert not any(secret[k : k + 8] in written for k in range(0, len(secret), 8))
+    assert kept.opening == batch.opening
+
+
+def test_used_material_gives_its_room_back(files):
+    place = shelf.Shelf(GROUP, MEMBERS)
+    for _ in range(5):
+        place.keep(dealt(shelf.MAX_WHOLE))
+    assert not files
+    kept = [place.keep(dealt(20))[3:4] for _ in range(3)]
+    gc.collect()
+    assert len(files) > 3
+    assert not any(file.closed for file in files)
+    kept.clear()
+    gc.collect()
+    assert all(file.closed for file in files[:-1])
+
+
+def test_a_damaged_file_is_reported_and_blames_no_peer(files):
+    record = scratch.Scratch().keep(bytes(300))
+    os.pwrite(files[0].fileno(), bytes([content(files[0])[150] ^ 1]), 150)
+    assert record[0:100] == bytes(100)
+    with pytest.raises(SelftrustError, match="TMPDIR") as caught:
+        record[50:200]
+    assert not isinstance(caught.value, InputError)
+
+
+def test_without_room_on_disk_the_material_stays_in_memory(tiny_limits, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    batch = dealt(20)
+    assert_same(shelf.Shelf(GROUP, MEMBERS).keep(batch)[3:17], batch[3:17])
