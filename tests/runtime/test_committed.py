@@ -37,3 +37,15 @@ def test_other_bytes_are_refused():
     for wrong in (b"", data[:-1], data + b"\0", b"\x02" + data[1:]):
         with pytest.raises(InputError):
             Committed.from_bytes(SCHEME, MEMBERS, wrong)
+
+
+def test_cutting_and_joining_decode_no_partys_commitments(monkeypatch):
+    def rearranged(values):
+        return Committed.concatenate(SCHEME, [values[3:], values[1:2]])
+
+    values = dealt(5)
+    loaded = Committed.from_bytes(SCHEME, MEMBERS, values.to_bytes(MEMBERS))
+    with monkeypatch.context() as patch:
+        patch.setattr(SCHEME.group, "decode_elements", None)
+        assert rearranged(loaded).to_bytes(MEMBERS) == rearranged(values).to_bytes(MEMBERS)
+    assert_same(rearranged(loaded), rearranged(values))

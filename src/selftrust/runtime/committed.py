@@ -95,10 +95,13 @@ class Committed:
         return self._size
 
     def __getitem__(self, key: slice) -> "Committed":
-        if key.indices(self._size) == (0, self._size, 1):
+        start, stop, _ = key.indices(self._size)
+        if stop - start == self._size:
             return self
-        by_party = self.by_party
-        return Committed(self.opening[key], self.commitments[key], lambda i: by_party(i)[key])
+        opening, commitments, by_party = self.opening[key], self.commitments[key], self.by_party
+        if isinstance(by_party, _Undecoded):
+            return Committed(opening, commitments, by_party.cut(start, stop))
+        return Committed(opening, commitments, lambda i: by_party(i)[key])
 
     def take(self, indices: Indices) -> "Committed":
         by_party = self.by_party
@@ -112,13 +115,11 @@ class Committed:
     def concatenate(scheme: Pedersen, parts: Sequence["Committed"]) -> "Committed":
         if len(parts) == 1:
             return parts[0]
-        join = scheme.group.concatenate_elements
-        by_party = [part.by_party for part in parts]
-        return Committed(
-            scheme.concatenate([part.opening for part in parts]),
-            join([part.commitments for part in parts]),
-            cache(lambda i: join([part(i) for part in by_party])),
-        )
+        joined = Joined(scheme.group, parts)
+        undecoded = [found for part in parts if isinstance(found := part.by_party, _Undecoded)]
+        if parts and len(undecoded) == len(parts):
+            return Committed(joined.opening, joined.commitments, _Undecoded.join(undecoded))
+        return Committed(joined.opening, joined.commitments, cache(joined.by_party))
 
     def scaled(self, factors: Scalars | int) -> "Committed":
         """The values times public factors."""
@@ -145,11 +146,20 @@ class _Undecoded:
     """Each party's commitments as bytes, which take a fifth of the memory."""
 
     def __init__(self, group: Group, data: Mapping[int, bytes]) -> None:
-        self.data = data
+        self._group, self.data = group, data
         self._decode = cache(lambda i: group.decode_elements(data[i]))
 
     def __call__(self, party: int) -> Elements:
         return self._decode(party)
+
+    def cut(self, start: int, stop: int) -> "_Undecoded":
+        key = slice(start * self._group.element_size, stop * self._group.element_size)
+        return _Undecoded(self._group, {i: data[key] for i, data in self.data.items()})
+
+    @staticmethod
+    def join(parts: Sequence["_Undecoded"]) -> "_Undecoded":
+        data = {i: b"".join(part.data[i] for part in parts) for i in parts[0].data}
+        return _Undecoded(parts[0]._group, data)
 
 
 class Joined(Committed):
