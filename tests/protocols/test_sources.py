@@ -1,5 +1,6 @@
 """One suite for every source of material."""
 
+import itertools
 from collections import Counter
 
 import pytest
@@ -8,10 +9,11 @@ from selftrust import SecureInt, UsageError
 from selftrust.options import CHOICES, Options
 from selftrust.protocols.triples import distilled, packed
 from selftrust.protocols.triples.batching import Batching, even_parts
+from selftrust.protocols.triples.raw_products import RawProducts
 from selftrust.protocols.triples.source import RealSource
 from selftrust.runtime.material import Needs
 from selftrust.runtime.party import Party
-from tests.parties import PACKED, SOURCES, P, agreed, shorten_range_proofs
+from tests.parties import GROUP, PACKED, SOURCES, P, agreed, shorten_range_proofs
 
 every_source = pytest.mark.parametrize("source", SOURCES)
 
@@ -135,3 +137,17 @@ def test_an_amount_is_cut_evenly(total, largest, parts):
 def test_options_that_packed_triples_cannot_honour_are_refused(options, cure):
     with pytest.raises(UsageError, match=f"--preprocessing packed needs {cure}"):
         Options(**PACKED | options)
+
+
+def test_every_weight_of_the_combination_is_fresh_from_the_coin():
+    """With û = u, or one u for two triples, the opened t·a − â would tell of a."""
+    count, weights = 2, []
+    for coin, slot in itertools.product((bytes(32), b"\1" * 32), range(3)):
+        unit = [GROUP.scalars([int(k == slot)] * count) for k in range(3)]
+        raw = RawProducts(unit, GROUP.scalars([5, 6]), [column * 7 for column in unit])
+        shares = packed.combine(GROUP, raw, coin)
+        a, b, c, a_hat, c_hat = (shares[k * count : (k + 1) * count] for k in range(5))
+        assert (b, c, c_hat) == (raw.b, a * 7, a_hat * 7)
+        weights += a.to_ints() + a_hat.to_ints()
+    assert len(set(weights)) == 24
+    assert min(weights) > 2**200
