@@ -216,6 +216,25 @@ def test_16_in_the_last_slice_of_a_batch(arena):
 
 
 @casts((2, [1]))
+def test_17_no_coin_comes_before_the_last_slice_that_it_challenges(arena):
+    arena.monkeypatch.setattr(generate, "SLICE", 2)
+    labels = arena.run(lambda rt: random_triple(rt, 2, d=0, lam=1), **SMALL).labels(2)
+    coin, test = ["coin commitment", "sync", "coin"], ["opening", "barrier"] * 2
+    steps = ["key", "commitments", *["alpha", "gamma"] * 4, "commitments", *coin, *test * 2, *coin]
+    assert labels[labels.index("key") : labels.index("seeds")] == steps
+
+
+@casts((2, [1]))
+def test_19_a_fault_in_the_last_slice_of_the_calls(arena):
+    slices = iter([[0, 0], [0, P**3]])
+    arena.monkeypatch.setattr(generate, "SLICE", 2)
+    arena.double(generate, "_reply", lambda honest, *arguments: honest(*arguments) + next(slices))
+    arena.double(distill, "_redo", nothing)
+    open_test(arena, 1)
+    arena.run(one_triple, **SMALL).assert_caught(named=True, saying="reply that its seed")
+
+
+@casts((2, [1]))
 @pytest.mark.parametrize("fault", ["random", "another b", "another alpha", "off by one"])
 def test_13_15_16_control_without_the_sacrifice_the_triple_is_wrong(arena, fault):
     async def unchecked(party, triples):
