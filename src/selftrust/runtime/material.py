@@ -29,7 +29,7 @@ class Triple(Generic[T]):
         return iter((self.a, self.b, self.c))
 
     def map(self, function: Callable[[T], U]) -> "Triple[U]":
-        return Triple(*map(function, self))
+        return Triple(function(self.a), function(self.b), function(self.c))
 
 
 @dataclass
@@ -81,13 +81,14 @@ class Pool:
         self._left -= count
         parts = []
         while count:
-            batch = self._batches[0]
-            parts.append(batch[self._used : self._used + count])
-            count -= len(parts[-1])
-            self._used += len(parts[-1])
-            if self._used == len(batch):
-                self._batches.popleft()
-                self._used = 0
+            batch, start = self._batches[0], self._used
+            size, stop = len(batch), start + count
+            parts.append(batch[start:stop])
+            if stop < size:
+                self._used = stop
+                break
+            self._batches.popleft()
+            self._used, count = 0, stop - size
         return parts[0] if len(parts) == 1 else Joined(self._group, parts)
 
 

@@ -178,12 +178,13 @@ class Opener:
         while terms:
             (base, all_weights), start = terms.pop(), 0
             for part in base.parts:
-                run = all_weights[start : (start := start + len(part))]
-                if len(run) > _FEW_TERMS and run.vartime_count_zeros() == len(run):
+                count = len(part)
+                run = all_weights[start : (start := start + count)]
+                if count > _FEW_TERMS and run.vartime_count_zeros() == count:
                     continue
                 bases.append(part)
                 weights.append(run)
-                if (size := size + len(run)) >= MAX_TERMS:
+                if (size := size + count) >= MAX_TERMS:
                     yield _Terms(bases, self._group.concatenate_scalars(weights))
                     bases, weights, size = [], [], 0
         if bases:

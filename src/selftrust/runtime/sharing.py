@@ -17,7 +17,8 @@ class Holder:
     """Whether this is the one party that adds public numbers to its shares."""
 
     def share(self, base: Committed) -> "Sharing":
-        return Sharing(self, base.values, Wire(len(base), base=base))
+        shares = base.values
+        return Sharing(self, shares, Wire(len(shares), base=base))
 
     def constant(self, values: Scalars) -> "Sharing":
         shares = values if self.leads else self.group.zeros(len(values))
@@ -79,12 +80,14 @@ class Sharing:
         return self._derive(-self.shares, (self.wire, _sub))
 
     def __mul__(self, factors: Scalars | int) -> "Sharing":
-        def transpose(weights: Scalars, start: int) -> Weights:
-            return weights * run_of(factors, weights, start), start
-
-        return self._derive(self.shares * factors, (self.wire, transpose))
+        return self._derive(self.shares * factors, (self.wire, _scale(factors)))
 
     __rmul__ = __mul__
+
+    def plus_multiple(self, other: "Sharing", factors: Scalars) -> "Sharing":
+        """`self + other * factors`, with one step in the record."""
+        shares = self.shares + other.shares * factors
+        return self._derive(shares, (self.wire, _add), (other.wire, _scale(factors)))
 
     def __getitem__(self, key: slice) -> "Sharing":
         start, stop, _ = key.indices(len(self))
@@ -147,6 +150,10 @@ def _add(weights: Scalars, start: int) -> Weights:
 
 def _sub(weights: Scalars, start: int) -> Weights:
     return -weights, start
+
+
+def _scale(factors: Scalars | int) -> Transpose:
+    return lambda weights, start: (weights * run_of(factors, weights, start), start)
 
 
 def _add_part(first: int, stop: int) -> Transpose:
