@@ -61,7 +61,7 @@ def test_status_and_discard_need_no_peers(pair):
         "  65-bit masks             2",
     ]
     done = pair.preprocess(1, "--discard")
-    assert done.stdout == "Discarded 3 triples, 1,000 input masks and 2 65-bit masks.\n"
+    assert done.stdout == "Discarded 3 triples, 1,000 input masks and 2 masks of 65 bits.\n"
     assert pair.run(telltale).results() == [3, 3]
     assert not pair.all_left()
 
@@ -115,7 +115,7 @@ def test_an_auctions_server_refuses_other_material_before_the_deadline(monkeypat
     assert "for --security 40, not --security 50\nGive --material-store" in refused.stderr
 
 
-def test_connect_uses_the_store_unless_told_not_to(pair):
+def test_connect_uses_the_store_unless_told_not_to(pair, capsys):
     async def party(number, main, **options):
         listen, home = f"127.0.0.1:{pair.club.ports[number - 1]}", pair.club.folders[number - 1]
         async with selftrust.connect(home, pair.club.roster, listen=listen, **options) as rt:
@@ -139,6 +139,7 @@ def test_connect_uses_the_store_unless_told_not_to(pair):
     assert pair.all_left().triples == 137
     assert all(isinstance(outcome, Exception) for outcome in both(fails))
     assert pair.all_left().triples == 12
+    assert "the store also loses 122 triples, unused" in capsys.readouterr().err
 
 
 @pytest.mark.services

@@ -16,7 +16,6 @@ from selftrust.runtime.material import Needs
 from tests.protocols.store.rig import Dealt, telltale
 
 slow = pytest.mark.services
-victims = pytest.mark.parametrize("victim", [1, pytest.param(2, marks=slow)])
 
 
 class Killed(InputError):
@@ -79,7 +78,7 @@ async def two_flushes(rt):
     return await telltale(rt, products=2)
 
 
-@victims
+@pytest.mark.parametrize("victim", [1, pytest.param(2, marks=slow)])
 def test_while_spending(depot, victim):
     depot.monkeypatch.setattr(Dealt, "largest", 3)
     depot.fill(triples=12, randoms=4)
@@ -111,7 +110,8 @@ def test_while_spending_and_the_survivor_restores_a_backup(depot, victim):
         assert not depot.reused(), step
 
 
-@victims
+@slow
+@pytest.mark.parametrize("victim", [1, 2])
 def test_while_making(depot, victim):
     depot.monkeypatch.setattr(Dealt, "largest", 2)
     depot.fill(triples=1)

@@ -33,8 +33,14 @@ def noun(kind: int) -> str:
 
 def in_words(amounts: Mapping[int, int]) -> str:
     """As in "1,000 triples and 1 input mask"."""
-    *first, last = [counted(amounts[kind], noun(kind)) for kind in sorted(amounts)] or ["nothing"]
+    *first, last = [_counted(amounts[kind], kind) for kind in sorted(amounts)] or ["nothing"]
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def _counted(count: int, kind: int) -> str:
+    if kind > MASKS:
+        return f"{counted(count, 'mask')} of {kind - MASKS} bits"
+    return counted(count, noun(kind))
 
 
 def column_count(kind: int) -> int:

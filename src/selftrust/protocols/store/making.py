@@ -8,6 +8,7 @@ from selftrust.errors import SetupMismatch
 from selftrust.net.notices import printable
 from selftrust.protocols.store.inventory import Lot
 from selftrust.protocols.store.kinds import amounts_of, in_words, needs_of, take_all
+from selftrust.protocols.store.schema import State
 from selftrust.protocols.store.store import Store
 from selftrust.protocols.triples.source import RealSource
 from selftrust.runtime.material import Needs, Source, Stock
@@ -31,7 +32,7 @@ async def top_up(
         }
         await party.compute(partial(store.add, batch))
         await party.rounds.sync()
-        await party.compute(partial(store.confirm, batch))
+        await party.compute(partial(store.records.mark, dict.fromkeys(batch, State.READY)))
 
     with party.phase(party.stats.preprocessing):
         await party.rounds.run(_compare_requests(party, amounts_of(wanted)))

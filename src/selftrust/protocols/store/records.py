@@ -152,7 +152,11 @@ class Records:
             self._transact(change, write=True)
 
     def mark(self, states: Mapping[Lot, State]) -> None:
-        query = update(lots).where(lots.c.id == bindparam("lot")).values(state=bindparam("to"))
+        """A lot that has ended stays so."""
+        query = update(lots).where(
+            lots.c.id == bindparam("lot"), *(lots.c.state != s for s in ENDED)
+        )
+        query = query.values(state=bindparam("to"))
         rows = [{"lot": lot.id, "to": state} for lot, state in states.items()]
         if rows:
             self._transact(lambda connection: connection.execute(query, rows), write=True)

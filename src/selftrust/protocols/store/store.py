@@ -8,8 +8,8 @@ disk.
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
 
 from selftrust.commit import Pedersen
 from selftrust.errors import CheatingDetected, InputError, UsageError
@@ -72,15 +72,7 @@ class Store:
             for lot, columns in batch.items()
             for piece in Span(lot, 0, len(columns[0])).in_pieces()
         }
-        with self._lock:
-            if not self._destroyed:
-                self.records.add(self._members, sealed, new=batch)
-
-    def confirm(self, lots: Iterable[Lot]) -> None:
-        """All parties have stored them."""
-        with self._lock:
-            if not self._destroyed:
-                self.records.mark(dict.fromkeys(lots, State.READY))
+        self._put(sealed, new=batch)
 
     def spend(self, spans: Sequence[Span]) -> Iterator[tuple[int, Columns]]:
         """The items in order, a few pieces at a time, with their kinds. They are spent for good."""
@@ -109,7 +101,7 @@ class Store:
                     columns = self._unseal(piece, data)
                     for rest in rests:
                         kept[rest] = self._sealer.seal(rest, _part(columns, piece.start, rest))
-            self.records.add(self._members, kept, new=())
+            self._put(kept)
 
     def session_failed(self, error: BaseException) -> None:
         """After a failed check, put all material of this set of parties out of use, at once."""
@@ -135,16 +127,23 @@ class Store:
         with self._lock, self._stack:
             rest = {piece: c for cell in self._in_hand.values() for piece, c in cell.items()}
             self._in_hand.clear()
-            try:
-                if self._destroyed:
+            lost = in_words(Inventory(rest).amounts())
+            if self._destroyed:
+                with suppress(InputError):  # The next to open the store will do it.
                     self.records.erase_ended()
-                elif orderly:
-                    sealed = {piece: self._sealer.seal(piece, c) for piece, c in rest.items()}
+            elif rest and not orderly:
+                self._say(f"the run was cut short, so the store also loses {lost}, unused")
+            elif rest:
+                sealed = {piece: self._sealer.seal(piece, c) for piece, c in rest.items()}
+                try:
                     self.records.add(self._members, sealed, new=())
-            except InputError as error:
-                if not self._destroyed:
-                    cause, lost = str(error).partition("\n")[0], Inventory(rest).amounts()
-                    self._say(f"{cause}; so it loses {in_words(lost)}")
+                except InputError as error:
+                    self._say(f"{str(error).splitlines()[0]}; so it loses {lost}")
+
+    def _put(self, sealed: Mapping[Span, bytes], new: Collection[Lot] = ()) -> None:
+        with self._lock:
+            if not self._destroyed:  # A check may have failed while they were being sealed.
+                self.records.add(self._members, sealed, new)
 
     def _take(self, parts: Sequence[Span]) -> list[Columns]:
         cells = [part.cell() for part in parts if part.cell() not in self._in_hand]
