@@ -146,12 +146,12 @@ def test_30_what_is_altered_under_the_seal_fails_the_next_barrier(packed, part):
 
 @every_cast
 def test_a_failed_check_destroys_the_material_and_says_so(depot, capsys):
-    depot.fill(triples=300)
+    depot.fill(triples=130)
     depot.tamper("opening", lambda data: add_to_scalar(data, 1))
     depot.run(telltale).assert_caught(named=True)
     for party in depot.honest:
         assert depot.sql(party, "SELECT count(*) FROM pieces") == [(0,)]
-    assert capsys.readouterr().err.count("is destroyed: 172 triples") >= len(depot.honest)
+    assert capsys.readouterr().err.count("is destroyed: 2 triples") >= len(depot.honest)
 
 
 @casts((3, [3]))
@@ -165,7 +165,7 @@ def test_a_failed_check_spares_other_sets_of_parties(depot):
 @casts((3, [3]))
 def test_a_party_that_is_killed_as_a_check_fails_learns_of_it_later(depot, capsys):
     failed, erase = Store.session_failed, records.Records.erase_ended
-    depot.fill(triples=300)
+    depot.fill(triples=130)
     depot.tamper("opening", lambda data: add_to_scalar(data, 1))
     with pytest.MonkeyPatch.context() as patch:
         # The first dies after its first step, and the others before it.
@@ -175,10 +175,10 @@ def test_a_party_that_is_killed_as_a_check_fails_learns_of_it_later(depot, capsy
         )
         patch.setattr(records.Records, "erase_ended", lambda r: r.folder == first or erase(r))
         depot.run(telltale).errors()
-    assert (depot.left(1), depot.left(2)) == (Needs(), Needs(triples=172))
+    assert (depot.left(1), depot.left(2)) == (Needs(), Needs(triples=2))
     depot._tampers.clear()
     assert depot.run(telltale).results() == [3, 3]
-    assert "destroying 172 triples, as party 1 reports a failed check" in capsys.readouterr().err
+    assert "destroying 2 triples, as party 1 reports a failed check" in capsys.readouterr().err
     for party in depot.seats:
         assert depot.sql(party, "SELECT count(*) FROM pieces") == [(0,)]
 
@@ -188,7 +188,7 @@ def test_a_failed_check_on_a_full_disk_removes_the_database(depot):
     def refuse(self, items, state):
         raise records.Unwritable(self.folder, "database or disk is full")
 
-    depot.fill(triples=300)
+    depot.fill(triples=130)
     depot.monkeypatch.setattr(records.Records, "end", refuse)
     depot.tamper("opening", lambda data: add_to_scalar(data, 1))
     depot.run(telltale).assert_caught(named=True)

@@ -13,7 +13,7 @@ from selftrust.net import Roster, load_identity
 from selftrust.protocols.store import records
 from selftrust.protocols.store.schema import metadata
 from selftrust.runtime.material import Needs
-from tests.protocols.store.rig import telltale
+from tests.protocols.store.rig import Dealt, telltale
 
 SAMPLE = Path(__file__).parent / "stored" / "1"
 
@@ -92,12 +92,13 @@ def test_the_folder_is_private_and_marked_against_backups(depot):
 
 
 def test_a_full_disk_while_making_loses_only_the_batch(depot):
+    depot.monkeypatch.setattr(Dealt, "largest", 50)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(records, "_PRAGMAS", (*records._PRAGMAS, "max_page_count = 50"))
-        errors = depot.fill(triples=600).errors()
+        patch.setattr(records, "_PRAGMAS", (*records._PRAGMAS, "max_page_count = 20"))
+        errors = depot.fill(triples=100).errors()
     assert any("disk is full\nWhat it holds is kept" in str(error) for error in errors)
-    assert depot.all_left() == Needs(triples=200)
-    assert depot.fill(triples=600).all_left() == Needs(triples=600)
+    assert depot.all_left() == Needs(triples=50)
+    assert depot.fill(triples=100).all_left() == Needs(triples=100)
 
 
 def test_a_disk_that_takes_no_write_stops_the_run_before_anything_is_sent(depot):

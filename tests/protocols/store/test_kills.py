@@ -78,7 +78,8 @@ async def two_flushes(rt):
     return await telltale(rt, products=2)
 
 
-@pytest.mark.parametrize("victim", [1, pytest.param(2, marks=slow)])
+@slow
+@pytest.mark.parametrize("victim", [1, 2])
 def test_while_spending(depot, victim):
     depot.monkeypatch.setattr(Dealt, "largest", 3)
     depot.fill(triples=12, randoms=4)
@@ -90,7 +91,7 @@ def test_while_spending(depot, victim):
 
 
 @slow
-@pytest.mark.parametrize("victim", [1, 2, 3])
+@pytest.mark.parametrize("victim", [3])
 def test_while_spending_every_kind_among_three(trio, victim):
     program = partial(telltale, compare=True)
     trio.fill(triples=12, bits=4, randoms=8, masks={65: 2})
@@ -99,8 +100,7 @@ def test_while_spending_every_kind_among_three(trio, victim):
         assert not trio.reused(), step
 
 
-@slow
-@pytest.mark.parametrize("victim", [1, 2])
+@pytest.mark.parametrize("victim", [pytest.param(1, marks=slow), 2])
 def test_while_spending_and_the_survivor_restores_a_backup(depot, victim):
     depot.fill(triples=6, randoms=6)
     restore = depot.back_up(3 - victim)

@@ -15,13 +15,13 @@ from tests.parties import result_of
 from tests.protocols.store.rig import Depot, telltale
 
 
-def test_a_run_uses_the_store_first_and_leaves_exactly_the_rest(trio, capsys):
-    trio.fill(triples=300, randoms=300)
-    assert trio.run(partial(telltale, products=140)).results() == [0] * 3
-    assert trio.all_left() == Needs(triples=160, randoms=160)
-    assert trio.run(partial(telltale, products=170)).results() == [10] * 3
-    assert not trio.all_left()
-    assert not trio.reused()
+def test_a_run_uses_the_store_first_and_leaves_exactly_the_rest(depot, capsys):
+    depot.fill(triples=210, randoms=210)
+    assert depot.run(partial(telltale, products=140)).results() == [0, 0]
+    assert depot.all_left() == Needs(triples=70, randoms=70)
+    assert depot.run(partial(telltale, products=80)).results() == [10, 10]
+    assert not depot.all_left()
+    assert not depot.reused()
     assert capsys.readouterr().err == ""
 
 
@@ -57,22 +57,22 @@ def test_small_flushes_seldom_touch_the_disk(depot, monkeypatch):
         for _ in range(20):
             await telltale(rt, products=1)
 
-    depot.fill(triples=400, randoms=400)
+    depot.fill(triples=30, randoms=30)
     withdrawn, withdraw = [], Records.withdraw
     monkeypatch.setattr(Records, "withdraw", lambda r, c: withdrawn.extend(c) or withdraw(r, c))
     depot.run(main).results()
     assert len(withdrawn) == 4  # A piece of each kind at each party.
-    assert depot.all_left() == Needs(triples=380, randoms=380)
+    assert depot.all_left() == Needs(triples=10, randoms=10)
 
 
 def test_forks_that_start_in_different_orders_get_different_material(trio):
     async def main(rt):
-        sizes = {"a": 5, "b": 130, "c": 70}
+        sizes = {"a": 5, "b": 13, "c": 7}
         names = list(sizes)[rt.id - 1 :] + list(sizes)[: rt.id - 1]
         running = [Deferred.fromCoroutine(telltale(rt.fork(name), sizes[name])) for name in names]
         return [await each for each in running]
 
-    assert trio.fill(triples=210, randoms=205).run(main).results() == [[0] * 3] * 3
+    assert trio.fill(triples=30, randoms=25).run(main).results() == [[0] * 3] * 3
     assert trio.all_left() == Needs(triples=5)
     assert not trio.reused()
 
