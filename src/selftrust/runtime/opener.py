@@ -124,10 +124,12 @@ class Opener:
 
     async def _open(self, sharing: Sharing) -> Scalars:
         received = await self._rounds.announce("opening", sharing.shares.to_bytes())
-        values = sharing.shares
+        sums = self._group.accumulator(len(sharing))
+        sums.add(sharing.shares)
         for party in self._rounds.peers:
             with self._rounds.blaming(party):
-                values += self._group.decode_scalars(received[party])
+                sums.add(self._group.decode_scalars(received[party]))
+        values = sums.finish()
         self._claims.append(_Claim(sharing.wire, values, received))
         self._claimed_values += len(sharing)
         full = len(self._claims) >= MAX_CLAIMS or self._claimed_values >= MAX_CLAIMED_VALUES
