@@ -23,6 +23,11 @@ class Committed:
     seeded = False
     """Whether `by_party` works from a seed, and so holds no memory that could be saved."""
 
+    @property
+    def on_disk(self) -> bool:
+        """Whether asking for the commitments decodes them, into memory of their own."""
+        return False
+
     def __init__(
         self, opening: Opening, commitments: Elements, by_party: Callable[[int], Elements]
     ) -> None:

@@ -25,7 +25,9 @@ MAX_CLAIMS = 1024
 MAX_CLAIMED_VALUES = 2**18
 """Past either number a barrier is forced, so that the record's size stays bounded."""
 MAX_TERMS = 2**19
-"""A barrier fetches about so many committed values at a time."""
+"""A barrier multiplies about so many committed values at a time."""
+_DISK_TERM = 8
+"""What one counts for if it has to be fetched, since memory is short then."""
 _FEW_TERMS = 1000
 
 
@@ -186,7 +188,8 @@ class Opener:
                     continue
                 bases.append(part)
                 weights.append(run)
-                if (size := size + count) >= MAX_TERMS:
+                size += count * _DISK_TERM if part.on_disk else count
+                if size >= MAX_TERMS:
                     yield _Terms(bases, self._group.concatenate_scalars(weights))
                     bases, weights, size = [], [], 0
         if bases:

@@ -62,6 +62,10 @@ class _Shelved(Committed):
         return _Shelved(self._batch, first + start, first + max(start, stop))
 
     @property
+    def on_disk(self) -> bool:
+        return isinstance(self._batch.commitments, _Encoded)
+
+    @property
     def values(self) -> Scalars:
         return self._batch.values[self._key]
 
