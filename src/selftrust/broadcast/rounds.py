@@ -13,11 +13,12 @@ that it saw the same announcements as this party, and so cannot be another cheat
 
 import hashlib
 import struct
-from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
-from twisted.internet.defer import Deferred, DeferredList
+from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
 
 from selftrust.broadcast.lockstep import Lockstep, Post
 from selftrust.errors import CheatingDetected, InputError, SetupMismatch, VerificationError
@@ -27,6 +28,7 @@ from selftrust.net import Mesh
 T = TypeVar("T")
 
 _HEADER = struct.Struct("<16s32s16s?")
+_PLACE = struct.Struct("<QBB")
 _LENGTH = struct.Struct("<I")
 _INLINE = 60_000
 """A longer body follows as a message of its own. Its size is then judged only after the header
@@ -53,6 +55,7 @@ class Rounds:
         self._transcript = hashlib.sha256(self._id)
         self._position = 0
         self._contexts = 0
+        self._first_limits = dict.fromkeys(self.peers, _HEADER.size + _INLINE)
 
     def context(self, label: str) -> bytes:
         """A hash of the run, this place in it and all announcements so far. No two are alike."""
@@ -89,13 +92,9 @@ class Rounds:
         """A round with no content, after which all earlier announcements are agreed."""
         return Post("sync", {}, {})
 
-    @contextmanager
-    def blaming(self, party: int) -> Iterator[None]:
+    def blaming(self, party: int) -> AbstractContextManager[None, None]:
         """Turn bytes that do not decode or verify in the block into an accusation of `party`."""
-        try:
-            yield
-        except (InputError, VerificationError) as error:
-            raise self.accuse([party], str(error)) from None
+        return _Blame(self, party)
 
     def accuse(self, parties: Sequence[int], deed: str) -> CheatingDetected:
         names = " and ".join(map(self.describe, parties))
@@ -119,34 +118,39 @@ class Rounds:
     async def exchange(self, posts: Sequence[Post]) -> None:
         """Run the round that the tasks wait for."""
         transcript = self._transcript.digest()
-        labels = "\n".join(post.label for post in posts).encode()
+        labels = "\n".join([post.label for post in posts]).encode()
         topic = hashlib.sha256(self.topic + labels).digest()[:16]
-        self._on_round(sum(self._send(peer, posts, transcript, topic) for peer in self.peers))
+        self._on_round(sum([self._send(peer, posts, transcript, topic) for peer in self.peers]))
         bodies = await self._receive(posts, transcript, topic)
 
-        parts = {peer: self._split(peer, body, posts) for peer, body in bodies.items()}
-        parts[self.me] = [post.messages.get(self.me, b"") for post in posts]
-        replies = [{party: parts[party][k] for party in self.members} for k in range(len(posts))]
+        replies: list[dict[int, bytes]] = [{} for _ in posts]
+        for party in self.members:
+            if party == self.me:
+                parts = [post.messages.get(party, b"") for post in posts]
+            else:
+                parts = self._split(party, bodies[party], posts)
+            for k, part in enumerate(parts):
+                replies[k][party] = part
         self._position += 1
         self._transcript.update(topic)
         self.agreed = True
-        for post, reply in zip(posts, replies, strict=True):
+        for k, post in enumerate(posts):
             if post.public:
                 self.agreed = False
-                for data in reply.values():
+                for data in replies[k].values():
                     self._transcript.update(_LENGTH.pack(len(data)))
                     self._transcript.update(data)
         self.tasks.answer(replies)
 
     def _tag(self, sender: int, receiver: int) -> bytes:
-        place = struct.pack("<QBB", self._position, sender, receiver)
+        place = _PLACE.pack(self._position, sender, receiver)
         return hashlib.sha256(self._id + place).digest()[:16]
 
     def _send(self, peer: int, posts: Sequence[Post], transcript: bytes, topic: bytes) -> int:
-        pieces = []
+        pieces: list[bytes] = []
         for post in posts:
             data = post.messages.get(peer, b"")
-            pieces += [_LENGTH.pack(len(data)), data]
+            pieces += _LENGTH.pack(len(data)), data
         body = b"".join(pieces)
         inline = len(body) <= _INLINE
         header = _HEADER.pack(self._tag(self.me, peer), transcript, topic, inline)
@@ -157,46 +161,57 @@ class Rounds:
     async def _receive(
         self, posts: Sequence[Post], transcript: bytes, topic: bytes
     ) -> dict[int, bytes]:
-        bodies, limits, headers = {}, {}, {}
-        messages = await self._collect(dict.fromkeys(self.peers, _HEADER.size + _INLINE))
+        bodies, limits, disagreeing, diverged = {}, {}, [], []
+        messages = await self._collect(self._first_limits)
         for peer, message in messages.items():
             if len(message) < _HEADER.size or not message.startswith(self._tag(peer, self.me)):
                 raise self.accuse([peer], "its message is cut, or belongs to another run or round")
-            _, *headers[peer], inline = _HEADER.unpack_from(message)
+            _, their_transcript, their_topic, inline = _HEADER.unpack_from(message)
+            if their_transcript != transcript:
+                disagreeing.append(peer)
+            if their_topic != topic:
+                diverged.append(peer)
             if inline:
                 bodies[peer] = message[_HEADER.size :]
             elif len(message) == _HEADER.size:
                 limits[peer] = sum(_LENGTH.size + post.sizes.get(peer, 0) for post in posts)
             else:
                 raise self.accuse([peer], "its message is too long")
-        if others := [peer for peer in self.peers if headers[peer][0] != transcript]:
+        if disagreeing:
             raise CheatingDetected(
-                f"{self.describe(others[0])} and {self.describe(self.me)} disagree on what was "
-                "broadcast; some party sent different values to different parties, or lies about it"
+                f"{self.describe(disagreeing[0])} and {self.describe(self.me)} disagree on what "
+                "was broadcast; some party sent different values to different parties, or lies "
+                "about it"
             )
-        if others := [peer for peer in self.peers if headers[peer][1] != topic]:
+        if diverged:
             raise SetupMismatch(
-                f"the programs diverged: {self.describe(others[0])} is not doing what "
+                f"the programs diverged: {self.describe(diverged[0])} is not doing what "
                 f"{self.describe(self.me)} is. All parties must record the same operations, with "
                 "the same public numbers, and await at the same places, also where only some "
                 "receive the result",
-                others,
+                diverged,
             )
         if limits:
             bodies |= await self._collect(limits)
         return bodies
 
     async def _collect(self, limits: Mapping[int, int]) -> dict[int, bytes]:
-        waits: list[Deferred[bytes]] = [
-            self._mesh.receive(peer, self._stream, limit) for peer, limit in limits.items()
-        ]
-        messages = {}
-        outcomes = await DeferredList(waits, consumeErrors=True)
-        for peer, (_, outcome) in zip(limits, outcomes, strict=True):
-            if not isinstance(outcome, bytes):
-                outcome.raiseException()
-            messages[peer] = outcome
-        return messages
+        """One message of each of these peers. All are awaited, even after one has failed."""
+        outcomes: dict[int, Any] = {}
+        complete: Deferred[None] = Deferred()
+
+        def arrived(outcome: bytes | Failure, peer: int) -> None:
+            outcomes[peer] = outcome
+            if len(outcomes) == len(limits):
+                complete.callback(None)
+
+        for peer, limit in limits.items():
+            self._mesh.receive(peer, self._stream, limit).addBoth(arrived, peer)
+        await complete
+        for peer in limits:
+            if isinstance(outcomes[peer], Failure):
+                outcomes[peer].raiseException()
+        return {peer: outcomes[peer] for peer in limits}
 
     def _split(self, peer: int, body: bytes, posts: Sequence[Post]) -> list[bytes]:
         parts, end = [], 0
@@ -210,6 +225,20 @@ class Rounds:
         if end != len(body):
             raise self.accuse([peer], "its message is too long")
         return parts
+
+
+class _Blame:
+    """A class, as it is entered for each peer in each round and a generator costs far more."""
+
+    def __init__(self, rounds: Rounds, party: int) -> None:
+        self._rounds, self._party = rounds, party
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, (InputError, VerificationError)):
+            raise self._rounds.accuse([self._party], str(error)) from None
 
 
 def of_party(context: bytes, party: int) -> bytes:
