@@ -1,12 +1,13 @@
 import gc
 import os
 import queue
+import socket
 import subprocess
 import sys
 import threading
 
 import pytest
-from twisted.internet.protocol import ClientFactory
+from twisted.internet.protocol import ClientFactory, Protocol
 from twisted.internet.threads import blockingCallFromThread
 
 from selftrust.launch.engine import EngineThread
@@ -98,6 +99,25 @@ def test_a_call_that_begins_as_the_engine_stops_leaves_no_socket():
     with EngineThread() as engine:
         engine.reactor.addSystemEventTrigger("after", "shutdown", call, *free_ports(1))
     assert [each.fileno() for each in sockets] == [-1]
+
+
+@pytest.mark.parametrize("size", [0, 10, 16 << 20], ids=["nothing", "little", "more than fits"])
+def test_what_is_written_arrives_before_the_end_of_its_connection(size):
+    data = os.urandom(size)
+
+    class Writer(Protocol):
+        def connectionMade(self):
+            self.transport.writeSequence([data[:5], data[5:]])
+            self.transport.loseConnection()
+
+    with socket.create_server(("127.0.0.1", 0)) as server, EngineThread() as engine:
+        address, factory = server.getsockname(), ClientFactory.forProtocol(Writer)
+        engine.call_soon(lambda: engine.reactor.connectTCP(*address, factory))
+        server.settimeout(20)
+        connection, _ = server.accept()
+        connection.settimeout(20)
+        with connection, connection.makefile("rb") as stream:
+            assert stream.read() == data
 
 
 TWO_ENGINES = """

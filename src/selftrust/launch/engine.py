@@ -22,7 +22,7 @@ from selftrust.net.clock import Reactor
 if sys.platform == "win32":
     from twisted.internet.selectreactor import SelectReactor as _BaseReactor
 else:
-    from twisted.internet.pollreactor import PollReactor as _BaseReactor
+    from selftrust.launch.polling import EagerPollReactor as _BaseReactor
 
 _T = TypeVar("_T")
 _MAX_WORKERS = 32
