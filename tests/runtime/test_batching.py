@@ -32,6 +32,44 @@ def test_products_written_one_by_one_share_a_round():
     assert cost_of(body) == ([(3 + k) * 3 for k in range(500)], 1 + 3, 500)
 
 
+@pytest.mark.parametrize(
+    "order",
+    [[0, 1, 2, 3, 4, 5], [5, 4, 3, 2, 1, 0], [2, 3, 4], [0, 1, 1, 2, 4, 5, 0], [3]],
+    ids=["all", "backwards", "a run", "gaps and repeats", "one"],
+)
+def test_pieces_of_vectors_meet_their_own_partners(order):
+    a, b = [2, 3, 5, 7, 11, 13], [17, 19, 23, 29, 31, 37]
+
+    def combined(x, y):
+        # Pieces of pieces, and neighbouring places in two vectors.
+        left, right = list(x[:2]) + list(x[1:][1:]), [(x, y)[k % 2][k] for k in range(6)]
+        products = [u * v for u, v in zip(left, right, strict=True)]
+        return [products[k] * left[k] for k in order] + [products[k] + 1 for k in order]
+
+    async def main(rt):
+        return await rt.open(combined(rt.input(1, a, shape=6), rt.input(2, b, shape=6)))
+
+    assert agreed(3, main) == combined(a, b)
+
+
+def test_products_written_one_by_one_leave_no_more_record_than_an_array():
+    def wires():
+        gc.collect()
+        return sum(type(each) is Wire for each in gc.get_objects())
+
+    async def main(rt):
+        x = rt.input(1, list(range(300)), shape=300)
+        squares = [u * u for u in x]
+        cubes = [u * v for u, v in zip(squares, x, strict=True)]
+        opened = await rt.open(cubes)
+        return opened, wires() if rt.id == 1 else 0
+
+    before = wires()
+    [(opened, after), _] = run(2, main)
+    assert opened == [k**3 for k in range(300)]
+    assert after - before < 300
+
+
 @pytest.mark.parametrize(("checks", "rounds"), [("lazy", 10 + 3), ("eager", 2 * 10 + 2)])
 def test_a_chain_takes_a_round_a_product_and_eager_checks_follow_each(checks, rounds):
     async def body(rt, x):
