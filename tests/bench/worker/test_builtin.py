@@ -68,6 +68,7 @@ def wrong(what):
         ("open", {}, 0),
         ("input", {}, 0),
         ("compare", {"bits": 2}, 3 * 3),
+        ("compare", {"bits": 2, "mode": "scalars"}, 3 * 3),
         ("broadcast", {}, 0),
     ],
 )

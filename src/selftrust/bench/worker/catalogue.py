@@ -134,11 +134,12 @@ BUILTINS: dict[str, Builtin] = {
         {"count": Parameter(100, "Values.")},
     ),
     "compare": Builtin(
-        "x < y on arrays of secure integers, online.",
+        "x < y on secure integers, online.",
         "online:compare",
         {
             "count": Parameter(10, "Comparisons."),
             "bits": Parameter(32, "The width of the operands.", most=185),
+            "mode": _choice("As one array, or written one by one.", "parallel", "scalars"),
         },
     ),
     "broadcast": Builtin(

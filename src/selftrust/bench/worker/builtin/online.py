@@ -59,7 +59,7 @@ async def input_from_one(rt: Runtime, timer: Timer, *, count: int) -> None:
     check("inputs", await rt.open(x), values)
 
 
-async def compare(rt: Runtime, timer: Timer, *, count: int, bits: int) -> None:
+async def compare(rt: Runtime, timer: Timer, *, count: int, bits: int, mode: str) -> None:
     # Proving the range of 2·count inputs would take longer than comparing them, so the operands
     # are drawn from a few. That also makes some pairs equal.
     size = min(2 * count, _MOST_OPERANDS)
@@ -70,8 +70,14 @@ async def compare(rt: Runtime, timer: Timer, *, count: int, bits: int) -> None:
     await prepare_comparisons(rt, count + 1, bits)
     await rt.open(x[0] < y[0])
     timer.operations = count
-    async with timer:
-        less = x < y
+    less: SecureInt | list[SecureInt]
+    if mode == "parallel":
+        async with timer:
+            less = x < y
+    else:
+        pairs = list(zip(x, y, strict=True))
+        async with timer:
+            less = [u < v for u, v in pairs]
     expected = [int(values[i] < values[j]) for i, j in zip(left, right, strict=True)]
     check("comparisons", await rt.open(less), expected)
 
