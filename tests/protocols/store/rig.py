@@ -4,15 +4,18 @@ import shutil
 import sqlite3
 from collections import Counter
 from contextlib import ExitStack, closing
+from functools import cache
 
 import pytest
 from twisted.python.failure import Failure
 
 from selftrust import SecureInt
+from selftrust.database.sqlite import SQLiteFile
 from selftrust.launch import assemble, simulation
 from selftrust.launch.seats import Seat, imaginary_seats
 from selftrust.launch.storage import Storage, fill_store
 from selftrust.options import Options
+from selftrust.protocols.store import records
 from selftrust.protocols.store.kinds import needs_of
 from selftrust.protocols.store.label import Label
 from selftrust.protocols.store.place import DATABASE, StorePlace
@@ -49,6 +52,8 @@ class Depot(Arena):
         self.folder, self.seats, self.history = folder, imaginary_seats(n), []
         self.options = {"preprocessing": "distilled"}
         monkeypatch.setitem(assemble._SOURCES, "distilled", Dealt)
+        # A new engine compiles its statements anew, which would be most of a test's time.
+        monkeypatch.setattr(records, "SQLiteFile", cache(SQLiteFile))
 
         def open_runtime(mesh, *arguments, **keywords):
             store = self._storages[mesh.me].store
@@ -85,7 +90,12 @@ class Depot(Arena):
 
     def fill(self, triples=0, bits=0, randoms=0, masks=(), **options):
         wanted = Needs(triples, bits, randoms, Counter(dict(masks)))
-        return self.run(lambda rt: fill_store(rt, wanted), making=True, **options)
+
+        async def main(rt):
+            await fill_store(rt, wanted)
+            return rt.stats.preprocessing.triples
+
+        return self.run(main, making=True, **options)
 
     def left(self, party, members=None):
         seat = self.seats[party]

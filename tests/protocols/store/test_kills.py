@@ -118,9 +118,7 @@ def test_while_making(depot, victim):
     for step in Reaper(depot, victim).sweep(lambda: depot.fill(triples=5, randoms=5)):
         had = [depot.left(party).triples for party in (1, 2)]
         assert max(had) - min(had) <= 2, step
-        depot.fill().results()
-        assert depot.all_left().triples == min(had), step
-        depot.fill(triples=5, randoms=5).results()
+        assert depot.fill(triples=5, randoms=5).results() == [5 - min(had)] * 2, step
         assert depot.all_left() == Needs(triples=5, randoms=5), step
         assert depot.run(partial(telltale, products=5)).results() == [0, 0], step
         assert not depot.reused(), step
