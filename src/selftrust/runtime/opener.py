@@ -31,7 +31,7 @@ _DISK_TERM = 8
 _FEW_TERMS = 1000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Claim:
     wire: Wire
     values: Scalars
@@ -76,11 +76,11 @@ class Opener:
 
     async def open_masked(self, *sharings: Sharing) -> list[Scalars]:
         """Open values that fresh uniform field elements hide. They are not yet verified."""
-        joined = await self._open(Sharing.concatenate(sharings))
-        values, start = [], 0
-        for sharing in sharings:
-            values.append(joined[start : (start := start + len(sharing))])
-        return values
+        return _cut(await self._open(Sharing.concatenate(sharings)), sharings)
+
+    async def open_differences(self, *pairs: tuple[Sharing, Sharing]) -> list[Scalars]:
+        """As `open_masked` on each value less its mask, with a shorter record."""
+        return _cut(await self._open(Sharing.differences(pairs)), [x for x, _ in pairs])
 
     async def open_statistically_masked(self, sharing: Sharing) -> Scalars:
         """Open values that a bounded mask hides. They are not yet verified.
@@ -133,7 +133,7 @@ class Opener:
                 sums.add(self._group.decode_scalars(received[party]))
         values = sums.finish()
         self._claims.append(_Claim(sharing.wire, values, received))
-        self._claimed_values += len(sharing)
+        self._claimed_values += len(values)
         full = len(self._claims) >= MAX_CLAIMS or self._claimed_values >= MAX_CLAIMED_VALUES
         if self._eager or full:
             await self.barrier()
@@ -224,3 +224,10 @@ class Opener:
         if culprits := [party for party in rounds.peers if not is_honest(party)]:
             raise rounds.accuse(culprits, "the shares it opened are not those committed to")
         raise CheatingDetected("the opened shares are not those committed to")
+
+
+def _cut(joined: Scalars, like: Sequence[Sharing]) -> list[Scalars]:
+    parts, start = [], 0
+    for sharing in like:
+        parts.append(joined[start : (start := start + sharing.wire.size)])
+    return parts

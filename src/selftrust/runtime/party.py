@@ -56,7 +56,7 @@ class Party:
         return self.holder.share(base)
 
     def share_triple(self, triple: Triple[Committed]) -> Triple[Sharing]:
-        return triple.map(self.share)
+        return triple.map(self.holder.share)
 
     def shift(self, base: Committed, terms: Scalars) -> Committed:
         """`base` plus public terms, with the commitments worked out."""

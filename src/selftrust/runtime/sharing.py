@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from selftrust.groups import Group, Indices, Scalars
 from selftrust.runtime.committed import Committed
@@ -64,7 +65,7 @@ class Sharing:
         if isinstance(other, Sharing):
             return self._derive(self.shares + other.shares, (self.wire, _add), (other.wire, _add))
         shares = self.shares + other if self.holder.leads else self.shares
-        return Sharing(self.holder, shares, Wire(len(self), [(self.wire, _add)], other))
+        return Sharing(self.holder, shares, Wire(len(shares), ((self.wire, _add),), other))
 
     __radd__ = __add__
 
@@ -90,8 +91,8 @@ class Sharing:
         return self._derive(shares, (self.wire, _add), (other.wire, _scale(factors)))
 
     def __getitem__(self, key: slice) -> "Sharing":
-        start, stop, _ = key.indices(len(self))
-        if stop - start == len(self):
+        start, stop, _ = key.indices(self.wire.size)
+        if stop - start == self.wire.size:
             return self
         return self._derive(self.shares[key], (self.wire, lambda w, at: (w, start + at)))
 
@@ -143,6 +144,17 @@ class Sharing:
         shares = first.holder.group.concatenate_scalars([part.shares for part in parts])
         return first._derive(shares, *parents)
 
+    @staticmethod
+    def differences(pairs: Sequence[tuple["Sharing", "Sharing"]]) -> "Sharing":
+        """x − y of each pair, end to end, in one step of the record."""
+        shares, parents, start = [], [], 0
+        for x, y in pairs:
+            stop = start + x.wire.size
+            shares.append(x.shares - y.shares)
+            parents += [(x.wire, _add_part(start, stop)), (y.wire, _add_part(start, stop, _sub))]
+            start = stop
+        return x._derive(x.holder.group.concatenate_scalars(shares), *parents)
+
 
 def _add(weights: Scalars, start: int) -> Weights:
     return weights, start
@@ -156,12 +168,13 @@ def _scale(factors: Scalars | int) -> Transpose:
     return lambda weights, start: (weights * run_of(factors, weights, start), start)
 
 
-def _add_part(first: int, stop: int) -> Transpose:
+@lru_cache(maxsize=256)  # Round after round, short vectors are joined at the same few places.
+def _add_part(first: int, stop: int, then: Transpose = _add) -> Transpose:
     def transpose(weights: Scalars, start: int) -> Weights | None:
         if start <= first:
             part, start = weights[first - start : stop - start], 0
         else:
             part, start = weights[: max(0, stop - start)], start - first
-        return (part, start) if len(part) else None
+        return then(part, start) if len(part) else None
 
     return transpose
