@@ -10,7 +10,9 @@ from selftrust import InputError, PeerLost, SetupMismatch, UsageError
 from selftrust.launch.seats import Seat, imaginary_seats
 from selftrust.launch.storage import fill_store
 from selftrust.net import Roster, load_identity
+from selftrust.options import Options
 from selftrust.protocols.store import records
+from selftrust.protocols.store.label import Label
 from selftrust.protocols.store.schema import metadata
 from selftrust.runtime.material import Needs
 from tests.protocols.store.rig import Dealt, telltale
@@ -45,6 +47,7 @@ def test_parties_must_ask_for_the_same_amounts(depot):
         ({"group": "P-256"}, "for --group ristretto255, not --group P-256"),
         ({"security": 50}, "for --security 40, not --security 50"),
         ({"paillier_bits": 3072}, "for --paillier-bits 2048, not --paillier-bits 3072"),
+        ({"random_share": "fpp"}, "for --random-share rand, not --random-share fpp"),
     ],
 )
 def test_other_settings_are_refused_by_name_until_the_store_is_empty(depot, options, words):
@@ -54,6 +57,14 @@ def test_other_settings_are_refused_by_name_until_the_store_is_empty(depot, opti
             depot.storage(1, making, **options)
     depot.run(telltale)
     assert depot.fill(triples=3, **options).run(telltale, **options).results() == [0, 0]
+
+
+def test_every_agreed_setting_binds_a_store_or_is_known_not_to(depot):
+    label = Label.of(depot.seats[1].identity, depot.seats[1].roster, Options(random_share="fpp"))
+    free = {name for name in Options().agreed() if f"{name} " not in label.settings}
+    assert free == {"--preprocessing", "--paillier", "--checks"}
+    usual = Label.of(depot.seats[1].identity, depot.seats[1].roster, Options())
+    assert label.difference(usual) == "--random-share fpp, not --random-share rand"
 
 
 def test_another_roster_and_another_key_are_refused(depot):

@@ -7,7 +7,9 @@ from selftrust.net import Identity, Roster
 from selftrust.options import Options, flag
 
 # The source is not among these: whichever made a triple, it is the same thing.
-_BINDING = ("group", "security", "paillier_bits")
+_BINDING = ("group", "security", "paillier_bits", "random_share")
+_UNSAID = "--random-share rand"
+"""A label has this setting unless it names another."""
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,12 @@ class Label:
 
     @classmethod
     def of(cls, identity: Identity, roster: Roster, options: Options) -> Self:
+        settings = (f"{flag(name)} {getattr(options, name)}" for name in _BINDING)
         return cls(
             identity.fingerprint.hex(),
             " ".join(fingerprint.hex() for fingerprint in roster.fingerprints),
             ", ".join(card.name for card in roster.cards),
-            ", ".join(f"{flag(name)} {getattr(options, name)}" for name in _BINDING),
+            ", ".join(setting for setting in settings if setting != _UNSAID),
         )
 
     def difference(self, wanted: "Label") -> str | None:
@@ -36,7 +39,10 @@ class Label:
             keys = ", with other keys" if self.names == wanted.names else ""
             return f"another roster ({self.names}{keys})"
         if self.settings != wanted.settings:
-            made, asked = self.settings.split(", "), wanted.settings.split(", ")
+            made, asked = self._all_settings(), wanted._all_settings()
             had = " and ".join(setting for setting in made if setting not in asked)
             return f"{had}, not {' and '.join(s for s in asked if s not in made)}"
         return None
+
+    def _all_settings(self) -> list[str]:
+        return [*self.settings.split(", "), _UNSAID][: len(_BINDING)]
