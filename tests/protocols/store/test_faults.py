@@ -1,5 +1,6 @@
 """Stores that differ between parties, belong elsewhere, are in use, full or damaged."""
 
+import os
 import shutil
 import stat
 from pathlib import Path
@@ -86,6 +87,24 @@ def test_a_second_run_is_refused(depot):
     assert depot.left(1) == Needs(triples=1)
     first.close(orderly=False)
     depot.storage(1).close(orderly=False)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_neither_puts_material_back_nor_frees_the_store(depot):
+    storage = depot.fill(triples=3).storage(1)
+    [span] = storage.store.holding.items
+    assert list(storage.store.spend([span._replace(stop=1)]))
+    if not (child := os.fork()):
+        try:
+            storage.close(orderly=True)
+        finally:
+            os._exit(0)
+    os.waitpid(child, 0)
+    assert not depot.left(1)
+    with pytest.raises(UsageError, match="in use by another run"):
+        depot.storage(1)
+    storage.close(orderly=True)
+    assert depot.left(1) == Needs(triples=2)
 
 
 def test_an_insecure_run_leaves_the_store_alone(depot):

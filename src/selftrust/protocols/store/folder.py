@@ -53,9 +53,11 @@ def locked(folder: Path, cure: str) -> Iterator[None]:
         raise UsageError(f"the store {folder} is in use by another run; {cure}") from None
     except OSError as error:
         raise UsageError(f"cannot lock the store {folder}: {error.strerror}") from None
+    process = os.getpid()
     try:
         yield
     finally:
-        # A process that the program has forked would otherwise keep the lock.
-        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        # A process that the program has forked shares the lock, and must neither keep nor free it.
+        if os.getpid() == process:
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
         os.close(descriptor)

@@ -6,6 +6,7 @@ and no failed write can bring back an item that was handed out, and small flushe
 disk.
 """
 
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -50,6 +51,7 @@ class Store:
         self._in_hand: dict[Span, dict[Span, Columns]] = {}
         """By cell, what has been withdrawn and not handed out."""
         self._destroyed = False
+        self._process = os.getpid()
         if place.making:
             make_folder(place)
         with ExitStack() as stack:
@@ -124,6 +126,9 @@ class Store:
 
     def close(self, *, orderly: bool) -> None:
         """`orderly` says that all parties have ended the program, so none has used the rest."""
+        if os.getpid() != self._process:
+            # A forked process would put back what its parent goes on using.
+            return
         with self._lock, self._stack:
             rest = {piece: c for cell in self._in_hand.values() for piece, c in cell.items()}
             self._in_hand.clear()
