@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sqlite3
 import stat
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,7 @@ from selftrust.net import Roster, load_identity
 from selftrust.options import Options
 from selftrust.protocols.store import records
 from selftrust.protocols.store.label import Label
+from selftrust.protocols.store.place import JOURNAL
 from selftrust.protocols.store.schema import metadata
 from selftrust.runtime.material import Needs
 from tests.protocols.store.rig import Dealt, telltale
@@ -129,6 +132,22 @@ def test_a_full_disk_while_making_loses_only_the_batch(depot):
     assert any("disk is full\nWhat it holds is kept" in str(error) for error in errors)
     assert depot.all_left() == Needs(triples=50)
     assert depot.fill(triples=100).all_left() == Needs(triples=100)
+
+
+def test_a_removed_database_is_synced_away_and_its_journal_brings_nothing_back(depot):
+    file = depot.fill(triples=3).file(1)
+    journal, synced = file.with_name(JOURNAL), []
+    with closing(sqlite3.connect(file)) as connection:
+        # Without syncs the journal's header is valid at once, as it is after a kill in a commit.
+        connection.executescript("PRAGMA synchronous = OFF; BEGIN; DELETE FROM pieces")
+        left_by_a_kill = journal.read_bytes()
+    depot.monkeypatch.setattr(records, "sync_to_disk", lambda f: synced.append((f, file.exists())))
+    records.remove_database(file.parent)
+    assert synced == [(file.parent, False)]
+    journal.write_bytes(left_by_a_kill)
+    depot.storage(1, making=True).close(orderly=True)
+    assert not depot.left(1)
+    assert not journal.exists()
 
 
 def test_a_disk_that_takes_no_write_stops_the_run_before_anything_is_sent(depot):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from selftrust.errors import UsageError
-from selftrust.protocols.store.place import DATABASE, StorePlace
+from selftrust.protocols.store.place import DATABASE, JOURNAL, StorePlace
 
 _TAG = "CACHEDIR.TAG"
 _TAG_TEXT = """Signature: 8a477f597d28d172789f06886806bc55
@@ -15,6 +15,8 @@ _TAG_TEXT = """Signature: 8a477f597d28d172789f06886806bc55
 # material that is used twice gives away secrets.
 """
 _LOCK = "lock"
+# A journal can outlive a removed database. SQLite drops it when it finds the new one empty.
+_OWN_FILES = {_TAG, _LOCK, JOURNAL, "lost+found"}
 
 
 def make_folder(place: StorePlace) -> None:
@@ -28,7 +30,7 @@ def make_folder(place: StorePlace) -> None:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         # The tag would keep other files out of backups too.
-        if not place.exists and not set(os.listdir(folder)) <= {_TAG, _LOCK, "lost+found"}:
+        if not place.exists and not set(os.listdir(folder)) <= _OWN_FILES:
             raise UsageError(f"{folder} holds other files; give {place.flag} a folder of its own")
         folder.chmod(0o700)
         if not (folder / _TAG).exists() or not (folder / _TAG).stat().st_size:

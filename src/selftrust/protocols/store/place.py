@@ -10,6 +10,7 @@ from selftrust.net import Identity
 from selftrust.net.documents import StrPath
 
 DATABASE = "material.sqlite"
+JOURNAL = f"{DATABASE}-journal"
 
 
 @dataclass(frozen=True)

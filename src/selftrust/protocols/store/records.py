@@ -14,9 +14,10 @@ from selftrust.database.link import Link
 from selftrust.database.sqlite import SQLiteFile
 from selftrust.database.versioning import make_current
 from selftrust.errors import InputError
+from selftrust.net.documents import sync_to_disk
 from selftrust.protocols.store.inventory import Inventory, Lot, Span
 from selftrust.protocols.store.label import Label
-from selftrust.protocols.store.place import DATABASE
+from selftrust.protocols.store.place import DATABASE, JOURNAL
 from selftrust.protocols.store.schema import ENDED, SCHEMA, State, label, lots, pieces
 
 T = TypeVar("T")
@@ -211,9 +212,11 @@ class Records:
 
 def remove_database(folder: Path) -> None:
     """The last resort, for a database that cannot be changed. It needs no room on the disk."""
-    for name in (DATABASE, f"{DATABASE}-journal"):
+    for name in (DATABASE, JOURNAL):
         with contextlib.suppress(FileNotFoundError):
             (folder / name).unlink()
+    with contextlib.suppress(OSError):  # The disk is failing already, and nothing else is left.
+        sync_to_disk(folder)
 
 
 def _is_piece(span: Span) -> bool:
