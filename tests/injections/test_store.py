@@ -222,6 +222,32 @@ def test_a_false_allotment_is_refused(depot, change, words):
         assert depot.labels(party)[-1] == "allotted"
 
 
+@casts((3, [1]))
+@pytest.mark.parametrize("shift", [3, 128], ids=["in a begun piece", "in another piece"])
+def test_allotments_that_differ_between_receivers_repeat_nothing(depot, shift):
+    depot.fill(triples=140, randoms=140).tamper("allotted", moved(shift, shift), 1, victims=[3])
+    depot.run(twice).assert_caught(named=False, saying="disagree on what was broadcast")
+    assert not depot.reused()
+    assert not any(depot.left(party) for party in depot.honest)
+    if shift == 128:
+        assert depot.labels(3)[-2:] == ["allotted", "sync"]
+
+
+@last_cheats
+def test_what_survives_a_hang_up_in_place_of_a_check_was_never_touched(depot):
+    def hang_up(data):
+        raise KeyError
+
+    depot.fill(triples=131, randoms=131)
+    depot.tamper("opening", lambda data: add_to_scalar(data, 1))
+    depot.tamper("barrier", hang_up)
+    assert [type(error) for error in depot.run(telltale).errors()] == [PeerLost]
+    assert depot.sql(1, "SELECT start, stop FROM pieces") == [(128, 131)] * 2
+    depot._tampers.clear()
+    assert depot.run(telltale).results() == [0]
+    assert not depot.reused()
+
+
 @casts((2, [1]))
 def test_control_without_the_claim_only_the_store_stops_a_spent_item(depot):
     depot.fill(triples=9, randoms=9).tamper("allotted", moved(-1, -1), nth=1)
