@@ -106,6 +106,7 @@ def test_a_store_is_made_neither_in_the_partys_folder_nor_among_other_files(pair
     assert not list(tmp_path.rglob("CACHEDIR.TAG"))
 
 
+@pytest.mark.services
 def test_an_auctions_server_refuses_other_material_before_the_deadline(monkeypatch, tmp_path):
     house = House(tmp_path)
     house.create("--security", 50)
@@ -115,6 +116,7 @@ def test_an_auctions_server_refuses_other_material_before_the_deadline(monkeypat
     assert "for --security 40, not --security 50\nGive --material-store" in refused.stderr
 
 
+@pytest.mark.services
 def test_connect_uses_the_store_unless_told_not_to(pair, capsys):
     async def party(number, main, **options):
         listen, home = f"127.0.0.1:{pair.club.ports[number - 1]}", pair.club.folders[number - 1]

@@ -21,7 +21,7 @@ slow = pytest.mark.services
 
 
 def casts(*pairs):
-    marked = [pytest.param(pair, marks=[slow] * (pair[0] > 3), id=str(pair)) for pair in pairs]
+    marked = [pytest.param(pair, marks=[slow] * (pair[0] > 2), id=str(pair)) for pair in pairs]
     return pytest.mark.parametrize("depot", marked, indirect=True)
 
 

@@ -24,6 +24,7 @@ from tests.protocols.store.rig import Dealt, telltale
 SAMPLE = Path(__file__).parent / "stored" / "1"
 
 
+@pytest.mark.services
 @pytest.mark.parametrize("empty", [False, True], ids=["no store", "an empty store"])
 def test_a_party_without_the_material_costs_the_others_nothing(trio, capsys, empty):
     blank = trio.fill().back_up(2)
@@ -124,6 +125,7 @@ def test_the_folder_is_private_and_marked_against_backups(depot):
     assert tag.startswith(b"Signature: 8a477f597d28d172789f06886806bc55")
 
 
+@pytest.mark.services
 def test_a_full_disk_while_making_loses_only_the_batch(depot):
     depot.monkeypatch.setattr(Dealt, "largest", 50)
     with pytest.MonkeyPatch.context() as patch:

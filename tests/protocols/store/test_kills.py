@@ -100,7 +100,8 @@ def test_while_spending_every_kind_among_three(trio, victim):
         assert not trio.reused(), step
 
 
-@pytest.mark.parametrize("victim", [pytest.param(1, marks=slow), 2])
+@slow
+@pytest.mark.parametrize("victim", [1, 2])
 def test_while_spending_and_the_survivor_restores_a_backup(depot, victim):
     depot.fill(triples=6, randoms=6)
     restore = depot.back_up(3 - victim)

@@ -52,6 +52,7 @@ def test_a_reserve_spends_nothing_and_makes_only_what_is_lacking(depot, triples,
     assert depot.all_left() == Needs(triples=20 if made else 18)
 
 
+@pytest.mark.services
 def test_small_flushes_seldom_touch_the_disk(depot, monkeypatch):
     async def main(rt):
         for _ in range(20):
@@ -85,6 +86,7 @@ def test_each_set_of_parties_has_its_own_material(trio):
     assert trio.left(3, (1, 3)) == Needs(triples=6)
 
 
+@pytest.mark.services
 def test_spent_material_leaves_the_file(depot):
     depot.fill(triples=200, randoms=200)
     sealed = [data for (data,) in depot.sql(1, "SELECT sealed FROM pieces")]
@@ -95,6 +97,7 @@ def test_spent_material_leaves_the_file(depot):
     assert len(content) < size / 3
 
 
+@pytest.mark.services
 @pytest.mark.parametrize(("reserve", "unused"), [(0, 0), (30, 8)])
 def test_what_an_estimate_names_covers_the_program_wholly(monkeypatch, tmp_path, reserve, unused):
     async def main(rt):
