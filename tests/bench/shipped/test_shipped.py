@@ -54,7 +54,7 @@ def test_it_loads_and_has_the_runs_that_the_manual_says(name):
     assert all(case.title for case in cases(name))
     runs = sum(entry.repeats for entry in campaign.entries)
     assert re.search(rf"^\| `{name}` \|[^|]*\| {runs} \|", PAGE, re.M)
-    if name not in ("performance", "preprocessing", "mixnet"):
+    if name.startswith(("orlandi", "haenni")):
         assert re.search(r"hardware.*differ", campaign.note)
         assert "curve" in campaign.note
 

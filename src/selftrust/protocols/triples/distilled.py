@@ -17,7 +17,7 @@ LARGEST_GUESS = 1000
 
 def batching(peers: int) -> Batching:
     # A batch holds every party's commitments to all its calls in memory.
-    return Batching(SMALLEST_BATCH, LARGEST_GUESS, 20_000 // max(2, peers))
+    return Batching(SMALLEST_BATCH, LARGEST_GUESS, 10_000 // peers)
 
 
 class DistilledSource(RealSource):
