@@ -26,7 +26,7 @@ def lookup(table: Any, index: Any) -> Any:
         raise UsageError("lookup takes a table and then an index, and a single number is no table")
     if isinstance(position, Public):
         found = as_array(entries)[as_array(position).astype(int)]
-        return found.tolist() if hasattr(found, "tolist") else found
+        return found if isinstance(found, Secret | int) else found.tolist()
     if isinstance(entries, Secret):
         return in_secret(entries, (position,), masks=False)
     return _in_public(entries, _as_index(position))
