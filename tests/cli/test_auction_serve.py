@@ -1,6 +1,7 @@
 """A deployed auction: each server and each bidder is a process."""
 
 import json
+import re
 import signal
 
 import pytest
@@ -9,6 +10,7 @@ from selftrust import clients
 from selftrust.clients import ClientKey, Refused, seal
 from selftrust.protocols.clients.envelope import Envelope, wrap
 from tests.cli.auction_rig import House
+from tests.cli.store_rig import PACKED, Stocked
 from tests.launch.rig import INSECURE, PATIENCE
 
 pytestmark = pytest.mark.services
@@ -103,3 +105,18 @@ def test_a_close_that_failed_can_be_repeated(house, bench, reach_deadline):
         for server in servers:
             assert (server.finish(), server.out) == (0, "Auction watch: dee wins and pays 7\n")
         next(house.club.folders[2].glob("auctions/*/result.json")).unlink()
+
+
+def test_servers_decide_with_stored_triples(house, bench, reach_deadline, monkeypatch):
+    house.create(*PACKED, "--bits", 4, "--decimals", 0)
+    stores = Stocked(monkeypatch, house.club)
+    stores.fill(triples=100)
+    with house.servers(1, 2, 3):
+        for name, amount in (("fay", 9), ("dee", 5)):
+            house.bid(name, amount)
+    reach_deadline()
+    for server in [bench.start(*house.serving(n, "--linger", 0, "--stats")) for n in (1, 2, 3)]:
+        assert (server.finish(), server.out) == (0, "Auction watch: fay wins and pays 5\n")
+        triples = dict(re.findall(r"^(preprocessing|online) .* (\d+)$", server.err, re.M))
+        assert triples["preprocessing"] == "0"
+        assert 0 < int(triples["online"]) == 100 - stores.all_left().triples
