@@ -8,8 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import selftrust
+from selftrust.launch.seats import Seat
+from selftrust.launch.storage import Storage
+from selftrust.options import Options
 from selftrust.protocols.store.folder import make_folder
-from selftrust.protocols.store.place import find_store
+from selftrust.protocols.store.place import StorePlace, find_store
 from tests.cli.auction_rig import House
 from tests.cli.store_rig import PACKED, Stocked
 from tests.launch.rig import EXAMPLES, Club
@@ -54,6 +57,23 @@ def test_discard_clears_a_file_that_is_no_database(pair):
     assert_refused(pair.preprocess(1, "--status"), "is damaged: file is not a database; `selftrust")
     assert pair.preprocess(1, "--discard").exit_code == 0
     assert "It holds no material" in pair.preprocess(1, "--status").stdout
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_the_advised_discard_spares_the_default_store(pair, tmp_path, damaged):
+    other = tmp_path / "another store"
+    pair.fill(triples=2).place(1).folder.rename(other)
+    pair.lose(2)
+    pair.fill(triples=3)
+    if damaged:
+        (other / "material.sqlite").write_bytes(b"?" * 4096)
+    seat = Seat(pair.seats[1].identity, pair.seats[1].roster, store=StorePlace(other))
+    with pytest.raises(selftrust.SelftrustError) as refused:
+        Storage(seat, Options(security=50)).check()
+    [advice] = re.findall(r"`selftrust preprocess (.*)`", str(refused.value))
+    assert pair.preprocess(1, *shlex.split(advice)).exit_code == 0
+    assert pair.status(1)["triples"] == 3
+    assert "It holds no material" in pair.preprocess(1, "--status", "--store", other).stdout
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from selftrust.errors import InputError
 from selftrust.protocols.store.inventory import Inventory, Lot, decode_spans, encode_spans
 from selftrust.protocols.store.kinds import in_words
+from selftrust.protocols.store.place import discard_command
 from selftrust.runtime.party import Party
 
 if TYPE_CHECKING:
@@ -137,7 +138,8 @@ def _catch_up(store: "Store", peers: Mapping[str, _Position], say: Callable[[str
     for name, peer in peers.items():
         report = (
             f"keeping {{}} unused, which {name} lacks. It may have been started with another "
-            "store or none. If its store is lost, run `selftrust preprocess --discard-unmatched`"
+            "store or none. If its store is lost, run "
+            + discard_command(store.place.folder, "--discard-unmatched")
         )
         set_aside(left - left.of(peer.known), State.UNMATCHED, report)
 

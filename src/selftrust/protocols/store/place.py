@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,11 @@ class StorePlace:
     @property
     def exists(self) -> bool:
         return os.path.lexists(self.folder / DATABASE)
+
+
+def discard_command(folder: Path, flag: str = "--discard") -> str:
+    """For a message. It names the folder, as it would otherwise erase the default store."""
+    return f"`selftrust preprocess {flag} --store {shlex.quote(str(folder))}`"
 
 
 def find_store(

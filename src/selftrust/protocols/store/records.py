@@ -17,7 +17,7 @@ from selftrust.errors import InputError
 from selftrust.net.documents import sync_to_disk
 from selftrust.protocols.store.inventory import Inventory, Lot, Span
 from selftrust.protocols.store.label import Label
-from selftrust.protocols.store.place import DATABASE, JOURNAL
+from selftrust.protocols.store.place import DATABASE, JOURNAL, discard_command
 from selftrust.protocols.store.schema import ENDED, SCHEMA, State, label, lots, pieces
 
 T = TypeVar("T")
@@ -53,11 +53,11 @@ _LIVE = (
     .where(lots.c.state.not_in(ENDED))
     .order_by(lots.c.number, pieces.c.start)
 )
-DISCARD = "`selftrust preprocess --discard` empties it"
 
 
 class Damaged(InputError):
-    def __init__(self, folder: Path, how: object, cure: str = DISCARD) -> None:
+    def __init__(self, folder: Path, how: object, cure: str | None = None) -> None:
+        cure = cure or f"{discard_command(folder)} empties it"
         super().__init__(f"the store {folder} is damaged: {how}; {cure}")
 
 

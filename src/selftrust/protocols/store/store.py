@@ -21,8 +21,8 @@ from selftrust.protocols.store.folder import locked, make_folder
 from selftrust.protocols.store.inventory import Inventory, Lot, Span
 from selftrust.protocols.store.kinds import Columns, in_words
 from selftrust.protocols.store.label import Label
-from selftrust.protocols.store.place import StorePlace
-from selftrust.protocols.store.records import DISCARD, Damaged, Holding, Records, remove_database
+from selftrust.protocols.store.place import StorePlace, discard_command
+from selftrust.protocols.store.records import Damaged, Holding, Records, remove_database
 from selftrust.protocols.store.schema import State
 from selftrust.protocols.store.sealer import Sealer
 from selftrust.runtime.committed import Committed
@@ -174,7 +174,10 @@ class Store:
         try:
             return self._sealer.unseal(piece, sealed)
         except InputError as error:
-            cure = f"that piece is now dropped\nStart again. If more is damaged, {DISCARD}."
+            cure = (
+                "that piece is now dropped\n"
+                f"Start again. If more is damaged, {discard_command(self.place.folder)} empties it."
+            )
             raise Damaged(self.place.folder, error, cure) from None
 
 
@@ -189,7 +192,8 @@ def check_label(records: Records, place: StorePlace, wanted: Label, *, is_empty:
         ignore = "" if place.making else ", or --no-store"
         raise UsageError(
             f"the store {place.folder} holds material for {difference}\n"
-            f"Give {place.flag} another folder{ignore}; or {DISCARD}."
+            f"Give {place.flag} another folder{ignore}; "
+            f"or {discard_command(place.folder)} empties it."
         )
 
 
