@@ -1,9 +1,11 @@
 """`selftrust preprocess`, and the commands that use what it has stored."""
 
 import asyncio
+import errno
 import re
 import shlex
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,7 @@ import selftrust
 from selftrust.launch.seats import Seat
 from selftrust.launch.storage import Storage
 from selftrust.options import Options
+from selftrust.protocols.store import records
 from selftrust.protocols.store.folder import make_folder
 from selftrust.protocols.store.place import StorePlace, find_store
 from tests.cli.auction_rig import House
@@ -57,6 +60,39 @@ def test_discard_clears_a_file_that_is_no_database(pair):
     assert_refused(pair.preprocess(1, "--status"), "is damaged: file is not a database; `selftrust")
     assert pair.preprocess(1, "--discard").exit_code == 0
     assert "It holds no material" in pair.preprocess(1, "--status").stdout
+
+
+@pytest.fixture
+def read_only(monkeypatch):
+    """Simulated from the call on, since file modes do not stop root."""
+
+    def refuse(path, missing_ok=False):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    def begin():
+        monkeypatch.setattr(records, "_PRAGMAS", ("query_only = ON",))
+        monkeypatch.setattr(Path, "unlink", refuse)
+
+    return begin
+
+
+def test_a_read_only_store_is_refused_with_the_cure(pair, read_only):
+    pair.fill(triples=1).file(2).write_bytes(b"?" * 4096)
+    read_only()
+    for party in (1, 2):
+        assert_refused(pair.preprocess(party, "--discard"), "must be able to read and write")
+
+
+def test_a_failed_check_says_so_if_it_cannot_destroy(pair, read_only, monkeypatch, capsys):
+    def fail(items, state):
+        raise records.Unwritable(Path(), "disk I/O error")
+
+    storage = pair.fill(triples=1).storage(1)
+    read_only()
+    monkeypatch.setattr(storage.store.records, "end", fail)
+    storage.store.session_failed(selftrust.CheatingDetected("a false share"))
+    storage.close(orderly=False)
+    assert "nor removed. Delete it yourself" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("damaged", [False, True])

@@ -39,6 +39,7 @@ _SIGNS_OF_DAMAGE = (
     "Could not decode",
 )
 _SIGNS_OF_NO_ROOM = ("database or disk is full", "disk I/O error")
+_SIGNS_OF_NO_ACCESS = ("attempt to write a readonly", "unable to open database file")
 
 _IN_CELL = (
     pieces.c.lot == bindparam("id"),
@@ -207,16 +208,27 @@ class Records:
             return Damaged(self.folder, "it has no version")
         if cause.startswith(_SIGNS_OF_DAMAGE):
             return Damaged(self.folder, cause)
+        if cause.startswith(_SIGNS_OF_NO_ACCESS):
+            return _no_access(self.folder, cause)
         return Unwritable(self.folder, cause) if cause.startswith(_SIGNS_OF_NO_ROOM) else error
 
 
 def remove_database(folder: Path) -> None:
     """The last resort, for a database that cannot be changed. It needs no room on the disk."""
     for name in (DATABASE, JOURNAL):
-        with contextlib.suppress(FileNotFoundError):
-            (folder / name).unlink()
+        try:
+            (folder / name).unlink(missing_ok=True)
+        except OSError as error:
+            raise _no_access(folder, error.strerror) from None
     with contextlib.suppress(OSError):  # The disk is failing already, and nothing else is left.
         sync_to_disk(folder)
+
+
+def _no_access(folder: Path, cause: str | None) -> InputError:
+    return InputError(
+        f"cannot use the store {folder}: {cause}\n"
+        f"This user must be able to read and write both the folder and its {DATABASE}."
+    )
 
 
 def _is_piece(span: Span) -> bool:

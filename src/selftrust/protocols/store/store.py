@@ -117,8 +117,12 @@ class Store:
                 items = self.records.holdings().get(self._members, Holding()).items
                 lost = in_words(self.records.end(items, State.DESTROYED))
             except InputError:
-                remove_database(folder)
-                self._say(f"a check failed and {folder} cannot be changed, so it is destroyed")
+                try:
+                    remove_database(folder)
+                    outcome = "so it is destroyed"
+                except InputError:
+                    outcome = "nor removed. Delete it yourself before the next run"
+                self._say(f"a check failed and {folder} cannot be changed, {outcome}")
                 return
         if items or self.holding.items:
             left = f": {lost}" if items else ""
