@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import os
 import re
 import shlex
 from concurrent.futures import ThreadPoolExecutor
@@ -81,6 +82,20 @@ def test_a_read_only_store_is_refused_with_the_cure(pair, read_only):
     read_only()
     for party in (1, 2):
         assert_refused(pair.preprocess(party, "--discard"), "must be able to read and write")
+
+
+def test_a_read_only_folder_is_refused_before_the_run(pair, monkeypatch):
+    pair.fill(triples=1)
+    monkeypatch.setattr(os, "access", lambda path, mode: path != pair.place(1).folder)
+    with pytest.raises(selftrust.InputError, match="the folder is read-only"):
+        pair.storage(1)
+
+
+def test_a_peers_file_is_refused_with_a_cure_that_works(pair):
+    pair.fill(triples=1).file(1).write_bytes(pair.file(2).read_bytes())
+    assert_refused(pair.preprocess(1, "--discard"), "material.sqlite is a stray copy, delete that")
+    pair.file(1).unlink()
+    assert pair.fill(triples=2).status(1)["triples"] == 2
 
 
 def test_a_failed_check_says_so_if_it_cannot_destroy(pair, read_only, monkeypatch, capsys):

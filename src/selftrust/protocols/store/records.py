@@ -209,7 +209,7 @@ class Records:
         if cause.startswith(_SIGNS_OF_DAMAGE):
             return Damaged(self.folder, cause)
         if cause.startswith(_SIGNS_OF_NO_ACCESS):
-            return _no_access(self.folder, cause)
+            return no_access(self.folder, cause)
         return Unwritable(self.folder, cause) if cause.startswith(_SIGNS_OF_NO_ROOM) else error
 
 
@@ -219,12 +219,12 @@ def remove_database(folder: Path) -> None:
         try:
             (folder / name).unlink(missing_ok=True)
         except OSError as error:
-            raise _no_access(folder, error.strerror) from None
+            raise no_access(folder, error.strerror) from None
     with contextlib.suppress(OSError):  # The disk is failing already, and nothing else is left.
         sync_to_disk(folder)
 
 
-def _no_access(folder: Path, cause: str | None) -> InputError:
+def no_access(folder: Path, cause: str | None) -> InputError:
     return InputError(
         f"cannot use the store {folder}: {cause}\n"
         f"This user must be able to read and write both the folder and its {DATABASE}."

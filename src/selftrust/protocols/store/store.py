@@ -21,8 +21,8 @@ from selftrust.protocols.store.folder import locked, make_folder
 from selftrust.protocols.store.inventory import Inventory, Lot, Span
 from selftrust.protocols.store.kinds import Columns, in_words
 from selftrust.protocols.store.label import Label
-from selftrust.protocols.store.place import StorePlace, discard_command
-from selftrust.protocols.store.records import Damaged, Holding, Records, remove_database
+from selftrust.protocols.store.place import DATABASE, StorePlace, discard_command
+from selftrust.protocols.store.records import Damaged, Holding, Records, no_access, remove_database
 from selftrust.protocols.store.schema import State
 from selftrust.protocols.store.sealer import Sealer
 from selftrust.runtime.committed import Committed
@@ -57,6 +57,9 @@ class Store:
         with ExitStack() as stack:
             cure = "wait for it to end" + ("" if place.making else ", or give --no-store")
             stack.enter_context(locked(place.folder, cure))
+            # SQLite would find out at the first write, when the peers have spent their pieces.
+            if not os.access(place.folder, os.W_OK):
+                raise no_access(place.folder, "the folder is read-only")
             self.records = Records(place.folder, say)
             stack.callback(self.records.close)
             holdings = self.records.holdings()
@@ -190,7 +193,8 @@ def check_label(records: Records, place: StorePlace, wanted: Label, *, is_empty:
     found = records.label()
     if found is not None and found.owner != wanted.owner:
         raise UsageError(
-            f"the store {place.folder} belongs to another party's key; each party needs its own"
+            f"the store {place.folder} belongs to another party's key; each party needs its own\n"
+            f"Give {place.flag} another folder or, if its {DATABASE} is a stray copy, delete that."
         )
     if found is not None and not is_empty and (difference := found.difference(wanted)):
         ignore = "" if place.making else ", or --no-store"
