@@ -80,19 +80,6 @@ def write_new(path: Path, text: str, mode: int) -> None:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
-def sync_to_disk(*paths: Path) -> None:
-    """Wait until the disk has these files' contents, or these folders' entries."""
-    for path in paths:
-        try:
-            descriptor = os.open(path, os.O_RDONLY)
-        except PermissionError:  # A folder above ours may be one that can only be entered.
-            continue
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
 @dataclass(frozen=True)
 class Format:
     """A kind of file. Its documents begin with `format` and `version`."""

@@ -29,6 +29,8 @@ def flatten(value: Any, convert: Callable[[Any], T]) -> tuple[list[T], Shape]:
     """The converted elements of a number, nested sequences or a NumPy array, and their shape."""
     if isinstance(value, Public):
         return list(map(convert, value.values)), value.shape
+    if hasattr(value, "_scheduler"):  # A secret, whose refusal is `convert`'s to word.
+        return [convert(value)], ()
     if hasattr(value, "tolist") and hasattr(value, "__array__"):
         # `tolist` gives None for a masked element, which is refused; `__array__` would unmask it.
         array = value if _is_maskable(value) else value.__array__()

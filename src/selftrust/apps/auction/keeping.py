@@ -3,8 +3,8 @@
 import fcntl
 from pathlib import Path
 
+from selftrust.disk import sync_to_disk
 from selftrust.errors import InputError, UsageError
-from selftrust.net.documents import sync_to_disk
 
 
 def kept(file: Path) -> bytes | None:

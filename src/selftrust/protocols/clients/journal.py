@@ -11,8 +11,9 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from selftrust.disk import sync_to_disk
 from selftrust.errors import InputError, UsageError
-from selftrust.net.documents import StrPath, located, sync_to_disk
+from selftrust.net.documents import StrPath, located
 from selftrust.protocols.clients import wire
 
 JOURNAL_FILE = "journal"

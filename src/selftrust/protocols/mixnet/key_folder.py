@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from selftrust.disk import sync_to_disk
 from selftrust.errors import InputError, UsageError
 from selftrust.net.documents import (
     Format,
@@ -18,7 +19,6 @@ from selftrust.net.documents import (
     Table,
     base64_field,
     decode_text,
-    sync_to_disk,
     write_new,
 )
 from selftrust.net.sealing import seal, unseal

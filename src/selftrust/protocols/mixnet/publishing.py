@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from selftrust.disk import sync_to_disk
 from selftrust.errors import InputError, UsageError
-from selftrust.net.documents import sync_to_disk
 from selftrust.protocols.mixnet import layout
 from selftrust.protocols.mixnet.folder import Folder
 from selftrust.protocols.mixnet.shuffle_proof import OUTPUT

@@ -13,8 +13,8 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from selftrust.database.link import Link
 from selftrust.database.sqlite import SQLiteFile
 from selftrust.database.versioning import make_current
+from selftrust.disk import sync_to_disk
 from selftrust.errors import InputError
-from selftrust.net.documents import sync_to_disk
 from selftrust.protocols.store.inventory import Inventory, Lot, Span
 from selftrust.protocols.store.label import Label
 from selftrust.protocols.store.place import DATABASE, JOURNAL, discard_command
