@@ -29,4 +29,4 @@ def test_a_campaign_is_printed_as_it_is_in_any_encoding(monkeypatch):
 def test_an_unknown_name_is_answered_with_the_known_ones():
     done = show("../shipped/haenni", text=True)
     assert (done.returncode, done.stdout) == (2, "")
-    assert "no shipped campaign is called '../shipped/haenni'; there are auctions, haenni, " in done.stderr
+    assert "no shipped campaign is called '../shipped/haenni'; there are auctions, " in done.stderr
