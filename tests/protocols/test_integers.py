@@ -58,8 +58,9 @@ def test_comparison_with_real_material(checks):
     compare_all(pairs, 2, signed=False, comparisons=[operator.lt], checks=checks, **SMALL)
 
 
+@pytest.mark.parametrize("many", [20, pytest.param(1000, marks=pytest.mark.services)])
 @pytest.mark.parametrize(("compare", "triples"), [(operator.lt, 74), (operator.eq, 43)])
-def test_the_cost_of_comparing_32_bits(compare, triples):
+def test_the_cost_of_comparing_32_bits(compare, triples, many):
     def cost(count):
         async def main(rt):
             x, y = SecureInt.input(rt, rt.players, rt.id, bits=32)
@@ -72,7 +73,7 @@ def test_the_cost_of_comparing_32_bits(compare, triples):
 
     # The barrier before the masked opening is free here, since nothing is pending.
     assert cost(1) == (1 + 5, triples)
-    assert cost(20) == (1 + 5, 20 * triples)
+    assert cost(many) == (1 + 5, many * triples)
 
 
 @settings(max_examples=15)
