@@ -29,7 +29,7 @@ from selftrust.runtime.tensor import Tensor
 
 @dataclass(frozen=True)
 class Reshare(Operation):
-    """The same values in fresh shares, with their commitments worked out: x = (x + r) − r."""
+    """The same values in fresh shares, with their commitments worked out: x = (x − r) + r."""
 
     def needs(self, party: Party, size: int) -> Needs:
         return Needs(randoms=size)
