@@ -16,7 +16,10 @@ SOURCES = {"distilled": SMALL, "packed": PACKED, "insecure": {"preprocessing": "
 
 
 def shorten_range_proofs(monkeypatch):
-    """Their rows are half the cost of a small packed batch, and most tests are not about them."""
+    """Their rows are half the cost of a small packed batch, and most tests are not about them.
+
+    A replayed proof for one ciphertext then passes one time in four.
+    """
     monkeypatch.setattr("selftrust.protocols.triples.range_proof.ROWS", 2)
 
 

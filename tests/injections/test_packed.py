@@ -49,7 +49,8 @@ def drawn(arena):
 
 @pytest.fixture(autouse=True)
 def proofs(request, monkeypatch):
-    if not request.node.name.startswith(("test_11", "test_12", "test_22")):
+    """A false proof of two rows passes often, so a test that forges one has all of them."""
+    if not request.node.name.startswith(("test_02", "test_11", "test_12", "test_22")):
         shorten_range_proofs(monkeypatch)
 
 
