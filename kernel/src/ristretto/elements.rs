@@ -223,7 +223,7 @@ impl Elements {
         let scalars = exponents(py, &scalars.into())?;
         let scalars: &[Exponent] = scalars.as_chunks().0;
         let len = same_len(scalars.len(), parts.iter().map(|part| part.len()).sum())?;
-        let merge = || Merged::vartime_new(scalars.iter().zip(parts.iter().copied().flatten()));
+        let merge = || Merged::vartime_new(scalars, parts.iter().copied().flatten());
         let merged = if len <= STRAUS_TERMS {
             merge()
         } else {

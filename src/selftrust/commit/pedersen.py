@@ -95,9 +95,9 @@ class Pedersen:
 
     def vartime_holds(self, terms: Sequence[tuple[Elements, Scalars]], opening: Opening) -> bool:
         """Whether the product of all `elements ** exponents` is Com(opening), for public data."""
-        bases = self.group.concatenate_elements([elements for elements, _ in terms])
+        bases = [elements for elements, _ in terms]
         exponents = self.group.concatenate_scalars([scalars for _, scalars in terms])
-        return self.vartime_opens(bases.vartime_multi_power(exponents), opening)
+        return self.vartime_opens(self.group._vartime_power_product(bases, exponents), opening)
 
     def vartime_opens(self, commitment: Elements, opening: Opening) -> bool:
         """Whether one commitment is Com(opening), for public data."""
