@@ -49,7 +49,7 @@ class Share(Secret):
         return Share(self._tensor - raw(as_operand(other)))
 
     def __rsub__(self, other: Any) -> "Share":
-        return Share(-self._tensor + raw(as_operand(other)))
+        return Share(raw(as_operand(other)) - self._tensor)
 
     def __neg__(self) -> "Share":
         return Share(-self._tensor)

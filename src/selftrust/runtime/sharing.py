@@ -75,7 +75,8 @@ class Sharing:
         return self + -other
 
     def __rsub__(self, other: Scalars | int) -> "Sharing":
-        return -self + other
+        shares = -self.shares + other if self.holder.leads else -self.shares
+        return Sharing(self.holder, shares, Wire(len(shares), ((self.wire, _sub),), other))
 
     def __neg__(self) -> "Sharing":
         return self._derive(-self.shares, (self.wire, _sub))

@@ -124,6 +124,9 @@ class Tensor:
     def __sub__(self, other: "Tensor | Public") -> "Tensor":
         return self._linear(b"sub", sub, other)
 
+    def __rsub__(self, other: Public) -> "Tensor":
+        return self._linear(b"rsub", Sharing.__rsub__, other)
+
     def __mul__(self, other: "Tensor | Public") -> "Tensor":
         if isinstance(other, Public):
             return self._linear(b"mul", mul, other)

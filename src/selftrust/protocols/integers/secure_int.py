@@ -196,7 +196,10 @@ class SecureInt(Ordered):
         return self._of(self._tensor - raw(other), interval)
 
     def __rsub__(self, other: Any) -> "SecureInt":
-        return (-self).__add__(other)
+        if _is_other_kind(other := as_operand(other)):
+            return other - self  # type: ignore[no-any-return]
+        interval = bounds.of_difference(bounds_of(other), self._bounds)
+        return self._of(raw(other) - self._tensor, interval)
 
     def __neg__(self) -> "SecureInt":
         return self._of(-self._tensor, Bounds(-self._bounds.high, -self._bounds.low))
