@@ -2,6 +2,7 @@ import pytest
 
 from selftrust.commit import Pedersen
 from selftrust.errors import InputError
+from selftrust.groups import Indices
 from selftrust.groups.ristretto import Ristretto255
 from selftrust.runtime.committed import Committed
 
@@ -39,9 +40,9 @@ def test_other_bytes_are_refused():
             Committed.from_bytes(SCHEME, MEMBERS, wrong)
 
 
-def test_cutting_and_joining_decode_no_partys_commitments(monkeypatch):
+def test_cutting_picking_and_joining_decode_no_partys_commitments(monkeypatch):
     def rearranged(values):
-        return Committed.concatenate(SCHEME, [values[3:], values[1:2]])
+        return Committed.concatenate(SCHEME, [values[3:], values.take(Indices([4, 0, 4, 1]))[1:]])
 
     values = dealt(5)
     loaded = Committed.from_bytes(SCHEME, MEMBERS, values.to_bytes(MEMBERS))

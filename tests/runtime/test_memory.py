@@ -2,16 +2,20 @@
 
 import gc
 import os
+import platform
 import tempfile
+import weakref
 
 import pytest
 
 from selftrust import SecureInt, concatenate
 from selftrust.errors import InputError, SelftrustError
-from selftrust.runtime import opener, operations, scratch, shelf
+from selftrust.protocols.triples import distill, distilled
+from selftrust.protocols.triples.batching import Batching
+from selftrust.runtime import heap, opener, operations, scratch, shelf
 from selftrust.runtime.committed import Committed, Joined
 from selftrust.runtime.wire import combine
-from tests.parties import GROUP, SOURCES, agreed, run, shorten_range_proofs
+from tests.parties import GROUP, SMALL, SOURCES, agreed, run, shorten_range_proofs
 from tests.runtime.test_committed import MEMBERS, SCHEME, assert_same, dealt
 
 X, Y = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5], [2, 7, 1, 8, 2, 8, 1, 8, 2, 8, 4]
@@ -136,3 +140,48 @@ def test_without_room_on_disk_the_material_stays_in_memory(tiny_limits, monkeypa
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
     batch = dealt(20)
     assert_same(shelf.Shelf(GROUP, MEMBERS).keep(batch)[3:17], batch[3:17])
+
+
+def test_a_distilled_batch_lets_go_of_its_calls_before_the_next_makes_any(monkeypatch):
+    async def watched(party, *arguments):
+        gc.collect()
+        held.append(sum(marker() is not None for marker in markers[party.me]))
+        calls = await generate(party, *arguments)
+        markers[party.me] += [weakref.ref(column.by_party) for column in calls.triples]
+        return calls
+
+    async def multiplying(party, *arguments):
+        gc.collect()
+        held.append(sum(marker() is not None for marker in markers[party.me]))
+        markers[party.me] += [weakref.ref(x.wire.base.by_party) for x in arguments[-1]]
+        return await tolerant_multiply(party, *arguments)
+
+    held, markers = [], {1: [], 2: []}
+    generate, tolerant_multiply = distill.generate, distill.tolerant_multiply
+    monkeypatch.setattr(distill, "generate", watched)
+    monkeypatch.setattr(distill, "tolerant_multiply", multiplying)
+    monkeypatch.setattr(distilled, "batching", lambda peers: Batching(1, 1, largest=1))
+    run(2, lambda rt: rt.preprocess(triples=2), **SMALL)
+    assert held == [0] * 8
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other allocators need no help")
+def test_only_a_large_process_returns_its_free_pages(monkeypatch):
+    blocks = [bytearray(b"x" * 2**15) for _ in range(1024)]
+    del blocks[:-1]  # The last one keeps the heap from shrinking by itself.
+    before = heap.resident_size()
+    monkeypatch.setattr(heap, "LARGE_PROCESS", 2 * before)
+    heap.Heap().tidy()
+    assert heap.resident_size() > before - 2**23
+    monkeypatch.setattr(heap, "LARGE_PROCESS", 0)
+    heap.Heap().tidy()
+    assert heap.resident_size() < before - 2**24
+
+
+def test_free_pages_are_returned_again_only_after_growth(monkeypatch):
+    trimmed, tidied = [], heap.Heap()
+    monkeypatch.setattr(heap, "_malloc_trim", lambda: lambda _: trimmed.append(size))
+    monkeypatch.setattr(heap, "resident_size", lambda: size * 2**20)
+    for size in (100, 500, 540, 560, 400, 440, 460):  # noqa: B007
+        tidied.tidy()
+    assert trimmed == [500, 560, 460]

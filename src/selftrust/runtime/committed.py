@@ -66,7 +66,7 @@ class Committed:
         """The encoding of `by_party(party)`."""
         by_party = self.by_party
         return (
-            by_party.data[party] if isinstance(by_party, _Undecoded) else by_party(party).to_bytes()
+            by_party.data[party] if isinstance(by_party, Undecoded) else by_party(party).to_bytes()
         )
 
     @staticmethod
@@ -94,7 +94,7 @@ class Committed:
         opening, commitments = Opening.read(reader, count), reader.elements(count)
         encoded = {i: reader.take(count * group.element_size) for i in members}
         reader.finish()
-        return Committed(opening, commitments, _Undecoded(group, encoded))
+        return Committed(opening, commitments, Undecoded(group, encoded))
 
     def __len__(self) -> int:
         return self._size
@@ -104,26 +104,25 @@ class Committed:
         if stop - start == self._size:
             return self
         opening, commitments, by_party = self.opening[key], self.commitments[key], self.by_party
-        if isinstance(by_party, _Undecoded):
+        if isinstance(by_party, Undecoded):
             return Committed(opening, commitments, by_party.cut(start, stop))
         return Committed(opening, commitments, lambda i: by_party(i)[key])
 
     def take(self, indices: Indices) -> "Committed":
+        opening, commitments = self.opening.take(indices), self.commitments.take(indices)
         by_party = self.by_party
-        return Committed(
-            self.opening.take(indices),
-            self.commitments.take(indices),
-            cache(lambda i: by_party(i).take(indices)),
-        )
+        if isinstance(by_party, Undecoded):
+            return Committed(opening, commitments, by_party.take(indices))
+        return Committed(opening, commitments, cache(lambda i: by_party(i).take(indices)))
 
     @staticmethod
     def concatenate(scheme: Pedersen, parts: Sequence["Committed"]) -> "Committed":
         if len(parts) == 1:
             return parts[0]
         joined = Joined(scheme.group, parts)
-        undecoded = [found for part in parts if isinstance(found := part.by_party, _Undecoded)]
+        undecoded = [found for part in parts if isinstance(found := part.by_party, Undecoded)]
         if parts and len(undecoded) == len(parts):
-            return Committed(joined.opening, joined.commitments, _Undecoded.join(undecoded))
+            return Committed(joined.opening, joined.commitments, Undecoded.join(undecoded))
         return Committed(joined.opening, joined.commitments, cache(joined.by_party))
 
     def scaled(self, factors: Scalars | int) -> "Committed":
@@ -147,7 +146,7 @@ class Committed:
         )
 
 
-class _Undecoded:
+class Undecoded:
     """Each party's commitments as bytes, which take a fifth of the memory."""
 
     def __init__(self, group: Group, data: Mapping[int, bytes]) -> None:
@@ -157,14 +156,20 @@ class _Undecoded:
     def __call__(self, party: int) -> Elements:
         return self._decode(party)
 
-    def cut(self, start: int, stop: int) -> "_Undecoded":
+    def cut(self, start: int, stop: int) -> "Undecoded":
         key = slice(start * self._group.element_size, stop * self._group.element_size)
-        return _Undecoded(self._group, {i: data[key] for i, data in self.data.items()})
+        return Undecoded(self._group, {i: data[key] for i, data in self.data.items()})
+
+    def take(self, indices: Indices) -> "Undecoded":
+        size = self._group.element_size
+        keys = [slice(k * size, (k + 1) * size) for k in indices.to_ints()]
+        data = {i: b"".join([data[key] for key in keys]) for i, data in self.data.items()}
+        return Undecoded(self._group, data)
 
     @staticmethod
-    def join(parts: Sequence["_Undecoded"]) -> "_Undecoded":
+    def join(parts: Sequence["Undecoded"]) -> "Undecoded":
         data = {i: b"".join(part.data[i] for part in parts) for i in parts[0].data}
-        return _Undecoded(parts[0]._group, data)
+        return Undecoded(parts[0]._group, data)
 
 
 class Joined(Committed):

@@ -36,7 +36,7 @@ class _Claim:
     wire: Wire
     values: Scalars
     shares: Mapping[int, bytes]
-    """As each party sent them."""
+    """As each peer sent them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +132,8 @@ class Opener:
             with self._rounds.blaming(party):
                 sums.add(self._group.decode_scalars(received[party]))
         values = sums.finish()
-        self._claims.append(_Claim(sharing.wire, values, received))
+        shares = {party: received[party] for party in self._rounds.peers}
+        self._claims.append(_Claim(sharing.wire, values, shares))
         self._claimed_values += len(values)
         full = len(self._claims) >= MAX_CLAIMS or self._claimed_values >= MAX_CLAIMED_VALUES
         if self._eager or full:

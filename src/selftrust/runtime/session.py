@@ -11,6 +11,7 @@ from selftrust.commit import Pedersen
 from selftrust.errors import UsageError
 from selftrust.net import Mesh
 from selftrust.options import Options
+from selftrust.runtime.heap import Heap
 from selftrust.runtime.loops import Engine, Host
 from selftrust.runtime.material import Needs, Source, Supply
 from selftrust.runtime.promise import Promise
@@ -51,6 +52,7 @@ class Session:
 
     def __post_init__(self) -> None:
         self.shelf = Shelf(self.scheme.group, self.mesh.members)
+        self._heap = Heap()
         # The engine's view of the failure, and the host's, which learns of it a little later.
         self._engine_failure: BaseException | None = None
         self.failure: BaseException | None = None
@@ -154,8 +156,13 @@ class Session:
     # On the engine.
 
     async def compute(self, work: Callable[[], T]) -> T:
+        def tidily() -> T:
+            result = work()
+            self._heap.tidy()
+            return result
+
         with self.mesh.computing():
-            result = await self.engine.compute(work)
+            result = await self.engine.compute(tidily)
         if self._engine_failure is not None:
             raise self._engine_failure
         return result

@@ -1,15 +1,15 @@
 """Sharings to which every party contributes a committed share of its own choice."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 from selftrust.broadcast.rounds import of_party
 from selftrust.commit import Opening, Pedersen, prove_openings, verify_openings
 from selftrust.commit.fischlin import prove_extractable, verify_extractable
 from selftrust.commit.slack import prove_small, proved_bound, verify_small
-from selftrust.groups import Elements, Group
-from selftrust.runtime.committed import Committed
+from selftrust.groups import Elements
+from selftrust.runtime.committed import Committed, Undecoded
 from selftrust.runtime.party import Party
 
 
@@ -50,17 +50,13 @@ async def contribute(
             joint *= theirs
             if not compact:
                 decoded[peer] = theirs
-        by_party = _on_request(party.group, received, count) if compact else decoded.__getitem__
-        return Committed(opening, joint, by_party)
+        if not compact:
+            return Committed(opening, joint, decoded.__getitem__)
+        # A message begins with its sender's commitments.
+        encoded = {i: received[i][: count * party.group.element_size] for i in party.members}
+        return Committed(opening, joint, Undecoded(party.group, encoded))
 
     return await party.compute(verify)
-
-
-def _on_request(
-    group: Group, messages: Mapping[int, bytes], count: int
-) -> Callable[[int], Elements]:
-    """Each party's commitments, with which its message begins."""
-    return lru_cache(1)(lambda i: group.decode_elements(messages[i][: count * group.element_size]))
 
 
 async def rand(party: Party, count: int, kind: str = "rand") -> Committed:

@@ -38,27 +38,32 @@ async def distill(
     party: Party, plan: Plan, meter: Meter, make_way: Callable[[], None] = lambda: None
 ) -> Triple[Committed]:
     """A batch of triples that are correct and of which nothing has leaked."""
-    count, tests = plan.count, plan.tests
+    count = plan.count
+    buckets = party.share_triple(await _cut_and_choose(party, plan, meter))
+    randoms = await rand(party, 3 * count, party.options.random_share)
+    a, b, r = randoms[:count], randoms[count : 2 * count], randoms[2 * count :]
+    coefficients = party.share(await rand(party, 2 * plan.degree * count))
+    c = await tolerant_multiply(party, party.share(a), party.share(b), coefficients, buckets)
+    [masked] = await party.opener.open_masked(c + party.share(r))
+    await party.opener.barrier()
+    del buckets, coefficients, c
+    make_way()  # No sooner, or the next batch would fill memory while this one still does.
+
+    party.stats.preprocessing.triples += count
+    # As (c + r) − [r], the product has a commitment that is cheap to write down.
+    return Triple(a, b, await party.compute(lambda: party.shift(r.scaled(-1), masked)))
+
+
+async def _cut_and_choose(party: Party, plan: Plan, meter: Meter) -> Triple[Committed]:
+    """The tested triples that were not opened, shuffled. They keep no other call in memory."""
+    tests = plan.tests
     async with fresh_keys(party) as keys:
         calls = await generate(party, keys, 2 * tests, meter)
         tested = await sacrifice(party, calls.triples)
         opened, kept = Indices.permutation(await flip_coin(party.rounds), tests).split(plan.opened)
         # A leak in the sacrificed half of a test exposes the kept half, so both are opened.
         await _audit(party, keys, calls, opened.with_offset(tests), meter)
-    del calls
-    make_way()  # No sooner, or two batches would hold all their calls at once.
-
-    randoms = await rand(party, 3 * count, party.options.random_share)
-    a, b, r = randoms[:count], randoms[count : 2 * count], randoms[2 * count :]
-    coefficients = party.share(await rand(party, 2 * plan.degree * count))
-    buckets = party.share_triple(tested.map(lambda column: column.take(kept)))
-    c = await tolerant_multiply(party, party.share(a), party.share(b), coefficients, buckets)
-    [masked] = await party.opener.open_masked(c + party.share(r))
-    await party.opener.barrier()
-
-    party.stats.preprocessing.triples += count
-    # As (c + r) − [r], the product has a commitment that is cheap to write down.
-    return Triple(a, b, await party.compute(lambda: party.shift(r.scaled(-1), masked)))
+    return await party.compute(lambda: tested.map(lambda column: column.take(kept)), tests)
 
 
 async def _audit(
@@ -72,7 +77,7 @@ async def _audit(
         alpha, gamma = calls.alphas[peer].take(opened), calls.gammas[peer].take(opened)
         with party.rounds.blaming(peer):
             for name, committed in (("a", calls.triples.a), ("b", calls.triples.b)):
-                commitments = (await party.compute(partial(committed.by_party, peer))).take(opened)
+                commitments = await party.compute(partial(committed.take(opened).by_party, peer))
                 await party.compute(partial(party.scheme.verify, commitments, theirs.opening(name)))
             redo = partial(_redo, party.me, keys, peer, mine, theirs, alpha, gamma)
             await meter.chunks(len(opened), _AUDIT, redo)
