@@ -104,6 +104,16 @@ def test_shelved_values_are_the_same_wherever_they_lie(files):
     assert joined.to_bytes(MEMBERS) == whole.to_bytes(MEMBERS)
 
 
+def test_a_stock_that_is_mostly_on_disk_moves_there_altogether(files):
+    place, batches = shelf.Shelf(GROUP, MEMBERS), [dealt(4) for _ in range(6)]
+    kept = [place.keep(batch) for batch in batches[:4]]
+    assert [values.on_disk for values in kept] == [False, False, True, True]
+    kept += [place.keep(batch) for batch in batches[4:]]
+    assert [values.on_disk for values in kept] == [False, True, True, True, True, True]
+    for values, batch in zip(kept, batches, strict=True):
+        assert_same(values, batch)
+
+
 def test_no_share_reaches_the_disk_in_the_clear(files):
     batch = dealt(20)
     kept = shelf.Shelf(GROUP, MEMBERS).keep(batch)

@@ -2,7 +2,9 @@
 
 Decoded, a value takes 256 bytes in ristretto255, and 160 more for each party. So only a little
 stays whole. Beyond that each party's commitments go to disk, since only blame needs them, and
-beyond more everything does. Where a value lies is this party's own affair, and changes no message.
+beyond more everything does. A stock that is mostly on disk anyway moves there altogether, and so
+leaves the room to the long vectors that will use it. Where a value lies is this party's own affair,
+and changes no message.
 """
 
 import threading
@@ -40,8 +42,10 @@ class _Encoded(Generic[V]):
         return self.decode(self.rows[key.start * self.width : key.stop * self.width])
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class _Batch:
+    """A column may be replaced at any moment, by another with the same values."""
+
     values: _Column[Scalars]
     blind1: _Column[Scalars]
     blind2: _Column[Scalars]
@@ -95,6 +99,10 @@ class Shelf:
         self._scratch = Scratch()
         self._lock = threading.Lock()
         self._decoded = 0
+        """The values in the batches that were decoded when they came."""
+        self._overflow = 0
+        """The values that have found no room since the last that did."""
+        self._movable: weakref.WeakKeyDictionary[_Batch, int] = weakref.WeakKeyDictionary()
         # A finaliser may run while its thread holds the lock, so it only leaves a note.
         self._freed: deque[int] = deque()
 
@@ -108,18 +116,38 @@ class Shelf:
             whole = total <= MAX_WHOLE or size < SMALL_BATCH
             if decoded := whole or total <= MAX_DECODED:
                 self._decoded = total
+            self._overflow = 0 if decoded else self._overflow + size
 
         by_party: Callable[[int], _Column[Elements]] = values.by_party
         if not (whole or values.seeded):
             by_party = {i: self._elements(values.encoded_by(i)) for i in self._members}.__getitem__
+        batch = _Batch(values.values, *values.blinds, values.commitments, by_party)
         if decoded:
-            batch = _Batch(values.values, *values.blinds, values.commitments, by_party)
             weakref.finalize(batch, self._freed.append, size)
+            if not whole:
+                with self._lock:
+                    self._movable[batch] = size
         else:
-            shares, blind1, blind2 = map(self._scalars, values.opening.columns())
-            commitments = self._elements(values.commitments.to_bytes())
-            batch = _Batch(shares, blind1, blind2, commitments, by_party)
+            self._move_to_disk(batch, size)
+            self._make_room(size)
         return _Shelved(batch, 0, size)
+
+    def _make_room(self, size: int) -> None:
+        """Move about so many decoded values to disk, if more than their number have gone there."""
+        while size > 0 and self._overflow > MAX_DECODED:
+            with self._lock:
+                try:
+                    batch, count = self._movable.popitem()
+                except KeyError:
+                    return
+            self._move_to_disk(batch, count)
+            size -= count
+
+    def _move_to_disk(self, batch: _Batch, size: int) -> None:
+        batch.values = self._scalars(batch.values[0:size])
+        batch.blind1 = self._scalars(batch.blind1[0:size])
+        batch.blind2 = self._scalars(batch.blind2[0:size])
+        batch.commitments = self._elements(batch.commitments[0:size].to_bytes())
 
     def _scalars(self, scalars: Scalars) -> _Column[Scalars]:
         group = self._group
