@@ -222,7 +222,7 @@ async def test_large_messages_cross_with_bounded_buffers(make_parties):
     one, two = await make_parties(2).meshes()
     data, buffered = random.randbytes(64 * CHUNK + 1), []
     wire = one._links[2].wire
-    tcp, write = wire.transport.transport, wire.write
+    tcp, write = wire.transport, wire.write
 
     def watch(data):
         write(data)
@@ -239,6 +239,42 @@ async def test_large_messages_cross_with_bounded_buffers(make_parties):
     assert max(buffered) < 2 * CHUNK
     assert tcp.getTcpNoDelay()
     await talk_and_close([one, two])
+
+
+@ensureDeferred
+async def test_what_one_read_causes_leaves_in_one_record(make_parties):
+    one, two = await make_parties(2).meshes()
+    wire, records = one._links[2].wire, []
+    read = wire.plain_received
+    wire.plain_received = lambda data: (records.append(data), read(data))
+    answers = [b"first", b"second"]
+    two.receive(1, A, 0).addCallback(lambda _: [two.send(1, B, answer) for answer in answers])
+    one.send(2, A, b"")
+    assert [await one.receive(2, B, 9) for _ in answers] == answers
+    assert sum(all(answer in record for answer in answers) for record in records) == 1
+    await talk_and_close([one, two])
+
+
+@ensureDeferred
+async def test_short_messages_keep_their_order_behind_a_full_socket(make_parties):
+    one, two = await make_parties(2).meshes()
+    tcp = one._links[2].wire.transport
+    tcp.getHandle().setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 16384)
+    messages = [random.randbytes(5000) for _ in range(400)]
+    for message in messages:
+        one.send(2, A, message)
+    assert tcp._tempDataLen
+    assert [await two.receive(1, A, 5000) for _ in messages] == messages
+    await talk_and_close([one, two])
+
+
+@ensureDeferred
+async def test_a_damaged_record_ends_the_session(make_parties):
+    one, two = await make_parties(2).meshes()
+    one._links[2].wire.transport.write(b"\x17\x03\x03\x00\x20" + bytes(32))
+    errors = await outcomes([one.receive(2, A, 1), two.receive(1, A, 1)])
+    assert [type(error) for error in errors] == [PeerLost] * 2
+    await outcomes([one.abort(errors[0]), two.abort(errors[1])])
 
 
 @ensureDeferred

@@ -22,7 +22,7 @@ from selftrust.net.clock import Reactor
 if sys.platform == "win32":
     from twisted.internet.selectreactor import SelectReactor as _BaseReactor
 else:
-    from selftrust.launch.polling import EagerPollReactor as _BaseReactor
+    from selftrust.launch.polling import LeanPollReactor as _BaseReactor
 
 _T = TypeVar("_T")
 _MAX_WORKERS = 32
@@ -72,7 +72,7 @@ class _PrivateReactor(_BaseReactor):
         self._workers = _Workers()
         self._waker_lock = threading.RLock()
         self._connectors: weakref.WeakSet[Any] = weakref.WeakSet()
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._workers.start()
 
     def getThreadPool(self) -> ThreadPool:

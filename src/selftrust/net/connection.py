@@ -2,14 +2,11 @@
 
 import contextlib
 import typing
-from typing import Any
 
 from OpenSSL import SSL
 from twisted.internet.defer import Deferred
-from twisted.internet.interfaces import IHandshakeListener, IPushProducer
-from twisted.internet.protocol import Protocol, connectionDone
+from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
-from zope.interface import implementer
 
 from selftrust.net.clock import Clock
 from selftrust.net.frames import WINDOW, FrameReader, Kind, Violation, frame
@@ -17,7 +14,7 @@ from selftrust.net.hello import Hello
 from selftrust.net.link import Link
 from selftrust.net.mesh import LINGER
 from selftrust.net.roster import Roster
-from selftrust.net.tls import certified_fingerprint
+from selftrust.net.tls_protocol import Batch, TlsProtocol
 
 SETUP_TIME = 10.0
 """Seconds within which a connection must become a session's, or be dropped."""
@@ -37,22 +34,26 @@ class SetupEvents(typing.Protocol):
     def lost(self, connection: "Connection") -> None: ...
 
 
-@implementer(IHandshakeListener, IPushProducer)
-class Connection(Protocol):
+class Connection(TlsProtocol):
     """It sends its hello as soon as the handshake is done, and nothing to a stranger."""
 
-    transport: Any
-
     def __init__(
-        self, clock: Clock, roster: Roster, hello: Hello, events: SetupEvents, dialled: int | None
+        self,
+        clock: Clock,
+        context: SSL.Context,
+        batch: Batch,
+        roster: Roster,
+        hello: Hello,
+        events: SetupEvents,
+        dialled: int | None,
     ) -> None:
+        super().__init__(context, batch, client=dialled is not None)
         self.dialled = dialled
         """The party that this end called. None if the other end called."""
         self.party = 0
         """The peer's number, or 0 until the handshake has proved it."""
         self.hello: Hello | None = None
         self.refused_key: bytes | None = None
-        self.tls_failed = False
         self.timed_out = False
         self.closing = False
         self.early = bytearray()
@@ -107,7 +108,7 @@ class Connection(Protocol):
         if not self._dropped:
             self._dropped = self.closing = True
             self._cancel_deadline()
-            self.transport.abortConnection()
+            self.reset()
 
     def when_ended(self) -> Deferred[None]:
         waiter: Deferred[None] = Deferred()
@@ -118,39 +119,31 @@ class Connection(Protocol):
 
     def attach(self, link: Link) -> None:
         self._link = link
-        if not self.closing:
-            self.transport.registerProducer(self, True)
         early, self.early = bytes(self.early), bytearray()
         if early := early + self._reader.drain():
             link.data_received(early)
 
-    def write(self, data: bytes) -> None:
-        self.transport.write(data)
-
     def close(self) -> None:
-        # TLS sends its closing alert and reads on until the peer's comes. So the socket has no
-        # unread data when it is closed, which would cause a reset and could destroy a notice.
         self.closing = True
-        self.transport.unregisterProducer()
-        self.transport.loseConnection()
+        super().close()
 
     def abort(self) -> None:
-        # abortConnection would reset the connection, and discard what the kernel has yet to send.
+        # A reset would discard what the kernel has yet to send.
         self.closing = True
-        self.transport.transport.connectionLost(connectionDone)
+        self.transport.connectionLost(connectionDone)
 
-    # What Twisted calls.
+    # What Twisted and TLS call.
 
     def connectionMade(self) -> None:
         self._deadline = self._clock.callLater(SETUP_TIME, self._time_out)
         with contextlib.suppress(OSError):  # Some systems refuse if the peer has already gone.
             self.transport.setTcpNoDelay(True)
             self.transport.setTcpKeepAlive(True)
+        super().connectionMade()
 
-    def handshakeCompleted(self) -> None:
+    def secured(self, fingerprint: bytes | None) -> None:
         # The handshake has checked the pin already. Who the peer is, though, is taken from the
         # finished handshake, so nothing rests on how OpenSSL walks a chain of certificates.
-        fingerprint = certified_fingerprint(self.transport.getPeerCertificate())
         party = self._roster.find(fingerprint)
         if party is None or not self.accepts(fingerprint):
             self.drop()
@@ -158,7 +151,7 @@ class Connection(Protocol):
         self.party = party
         self.write(frame(Kind.HELLO, self._own_hello.encode()))
 
-    def dataReceived(self, data: bytes) -> None:
+    def plain_received(self, data: bytes) -> None:
         if self._link is not None:
             self._link.data_received(data)
         elif self.party and not self.closing:
@@ -169,8 +162,7 @@ class Connection(Protocol):
                 self._events.violated(self, violation)
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
-        self.connected = 0
-        self.tls_failed = isinstance(reason.value, SSL.Error)
+        super().connectionLost(reason)
         self._cancel_deadline()
         if self._link is not None:
             self._link.connection_lost()
@@ -179,19 +171,13 @@ class Connection(Protocol):
         while self._waiters:
             self._waiters.pop(0).callback(None)
 
-    def pauseProducing(self) -> None:
+    def congested(self) -> None:
         if self._link is not None:
             self._link.pause_writing()
 
-    def resumeProducing(self) -> None:
-        if self.transport.transport.disconnecting:
-            # The peer has closed TLS, and the socket stays open for as long as it has a producer.
-            self.transport.unregisterProducer()
-        elif self._link is not None:
+    def drained(self) -> None:
+        if self._link is not None:
             self._link.resume_writing()
-
-    def stopProducing(self) -> None:
-        self.pauseProducing()
 
     def _read_setup_frames(self) -> None:
         while not (self.closing or self.attached) and (received := self._reader.next_frame()):

@@ -21,6 +21,7 @@ from selftrust.net.hello import Hello
 from selftrust.net.identity import Identity
 from selftrust.net.obstacles import Evidence, Obstacle
 from selftrust.net.roster import Roster
+from selftrust.net.tls_protocol import Batch
 
 MAX_CALLERS = 64
 """How many incoming connections may be in set-up at once. The oldest stranger yields."""
@@ -45,6 +46,7 @@ class Switchboard(Factory[Protocol]):
         """Those that are open, oldest first."""
         self._reactor = reactor
         self._context = tls.make_context(identity)
+        self._batch = Batch()
         self._roster = roster
         self._hello = hello
         self._events = events
@@ -97,17 +99,20 @@ class Switchboard(Factory[Protocol]):
         callers = [connection for connection in self.connections if connection.expendable]
         if len(callers) >= MAX_CALLERS:
             min(callers, key=lambda caller: caller.party != 0).drop()
-        connection, protocol = self._new_connection(None)
+        connection = self._new_connection(None)
         self._track(connection)
-        return protocol
+        return connection
 
-    def _new_connection(self, dialled: int | None) -> tuple[Connection, Protocol]:
-        connection = Connection(self._reactor, self._roster, self._hello, self._events, dialled)
-        client = dialled is not None
-        protocol = tls.wrap(
-            self._reactor, self._context, connection, connection.accepts, client=client
+    def _new_connection(self, dialled: int | None) -> Connection:
+        return Connection(
+            self._reactor,
+            self._context,
+            self._batch,
+            self._roster,
+            self._hello,
+            self._events,
+            dialled,
         )
-        return connection, protocol
 
     def _track(self, connection: Connection) -> None:
         self.connections.append(connection)
@@ -130,9 +135,9 @@ class Switchboard(Factory[Protocol]):
             self.note(party, obstacles.unresolved(address))
         found = []
         for ip in ips:
-            connection, protocol = self._new_connection(party)
+            connection = self._new_connection(party)
             try:
-                await dialling.connect(self._reactor, ip, address.port, protocol)
+                await dialling.connect(self._reactor, ip, address.port, connection)
             except (ConnectError, OSError) as error:
                 obstacle = obstacles.not_connected(address, error)
             else:
