@@ -59,7 +59,7 @@ def test_a_notice_is_short_and_cannot_steer_a_terminal():
 def test_after_a_failure_nothing_is_sent_and_all_fails_with_the_first_error():
     rig, first, seen = Rig(2), ValueError(), []
     rig[1].on_failure(seen.append)
-    queued = Outcome(rig[1].send(2, A, bytes(CHUNK + 1)))
+    rig[1].send(2, A, bytes(CHUNK + 1))
     Outcome(rig[2].receive(1, A, CHUNK + 1))
     written = rig.record(1, 2)
     aborts = [Outcome(rig[1].abort(first)), Outcome(rig[1].abort(KeyError()))]
@@ -72,7 +72,7 @@ def test_after_a_failure_nothing_is_sent_and_all_fails_with_the_first_error():
     assert seen == [first, first]
     assert Outcome(rig[1].receive(2, A, 1)).value is first
     assert Outcome(rig[1].close()).value is first
-    assert [outcome.value for outcome in (queued, *aborts)] == [None] * 3
+    assert [outcome.value for outcome in aborts] == [None] * 2
 
 
 def test_abort_ends_although_no_peer_answers():

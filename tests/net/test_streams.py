@@ -37,13 +37,12 @@ def test_impossible_sessions_are_refused(count, without):
 @pytest.mark.parametrize("ask_first", [False, True])
 def test_a_message_arrives_whole(size, ask_first):
     rig, data = Rig(2), random.randbytes(size)
-    sent = Outcome(rig[1].send(2, A, data))
+    rig[1].send(2, A, data)
     if not ask_first:
         rig.deliver()
     received = Outcome(rig[2].receive(1, A, size))
     rig.deliver()
     assert received.value == data
-    assert sent.value is None
 
 
 def test_nothing_is_delivered_synchronously():
@@ -77,12 +76,11 @@ def test_a_small_message_does_not_overtake_a_large_one_on_its_stream():
 def test_a_large_message_stays_with_its_sender_until_it_is_asked_for():
     rig = Rig(2)
     written = rig.record(1, 2)
-    sent = Outcome(rig[1].send(2, A, bytes(10 * CHUNK)))
+    rig[1].send(2, A, bytes(10 * CHUNK))
     rig[1].send(2, B, b"other")
     other = Outcome(rig[2].receive(1, B, 5))
     rig.deliver()
     assert other.value == b"other"
-    assert sent.value is PENDING
     assert sum(map(len, written)) < 100
 
 

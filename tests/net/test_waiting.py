@@ -88,9 +88,9 @@ def test_the_parts_of_a_slow_message_extend_the_wait():
     assert wait.value == bytes(3 * CHUNK)
 
 
-def test_parties_that_await_their_own_sends_do_not_wait_for_ever():
+def test_a_message_that_is_never_taken_ends_the_session():
     rig = Rig(2)
-    sends = [Outcome(rig[party].send(3 - party, A, bytes(CHUNK + 1))) for party in (1, 2)]
+    for party in (1, 2):
+        rig[party].send(3 - party, A, bytes(CHUNK + 1))
     rig.elapse(MAX_WAIT)
-    assert [send.value for send in sends] == [None, None]
     assert "party 2 has not taken a message" in str(rig.failures[1])

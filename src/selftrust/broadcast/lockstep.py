@@ -1,6 +1,7 @@
 """Runs protocol coroutines in step, so that they share their rounds."""
 
 import types
+from collections import deque
 from collections.abc import Coroutine, Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,47 +36,44 @@ class Lockstep:
     """
 
     def __init__(self) -> None:
-        self._runnable: list[tuple[Task, dict[int, bytes] | None]] = []
-        self._posted: list[tuple[Task, Post]] = []
+        self._runnable: deque[tuple[Task, dict[int, bytes] | None]] = deque()
+        self._posters: list[Task] = []
+        self._posts: list[Post] = []
 
     def start(self, task: Task) -> None:
         self._runnable.append((task, None))
 
-    async def advance(self) -> list[Post]:
-        """Run each task until it posts or ends. Gives all the posts that wait for a round."""
-        while self._runnable:
-            runnable, self._runnable = self._runnable, []
-            for position, (task, reply) in enumerate(runnable):
-                try:
-                    await self._take_turn(task, reply)
-                except BaseException:
-                    self._runnable += runnable[position:]
-                    raise
-        return [post for _, post in self._posted]
-
     @types.coroutine
-    def _take_turn(self, task: Task, reply: dict[int, bytes] | None) -> Generator[Any, Any, None]:
-        try:
-            awaited = task.send(reply)
-            while not isinstance(awaited, Post):
-                try:
-                    outcome = yield awaited
-                except BaseException as error:
-                    awaited = task.throw(error)
-                else:
-                    awaited = task.send(outcome)
-        except StopIteration:
-            return
-        self._posted.append((task, awaited))
+    def advance(self) -> Generator[Any, Any, list[Post]]:
+        """Run each task until it posts or ends. Gives all the posts that wait for a round."""
+        runnable = self._runnable
+        while runnable:
+            task, reply = runnable[0]
+            try:
+                awaited = task.send(reply)
+                while not isinstance(awaited, Post):
+                    try:
+                        outcome = yield awaited
+                    except BaseException as error:
+                        awaited = task.throw(error)
+                    else:
+                        awaited = task.send(outcome)
+            except StopIteration:
+                pass
+            else:
+                self._posters.append(task)
+                self._posts.append(awaited)
+            runnable.popleft()
+        return self._posts.copy()
 
     def answer(self, replies: list[dict[int, bytes]]) -> None:
         """Give each post, in order, what the round brought for it."""
-        tasks = [task for task, _ in self._posted]
-        self._runnable[:0] = zip(tasks, replies, strict=True)
-        self._posted = []
+        self._runnable.extend(zip(self._posters, replies, strict=True))
+        self._posters, self._posts = [], []
 
     def abandon(self) -> None:
         """Close the unfinished tasks, so that they erase what they hold."""
-        for task, _ in (*self._runnable, *self._posted):
+        runnable, posters = self._runnable, self._posters
+        self._runnable, self._posters, self._posts = deque(), [], []
+        for task in [task for task, _ in runnable] + posters:
             task.close()
-        self._runnable, self._posted = [], []

@@ -15,6 +15,7 @@ import hashlib
 import struct
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any, TypeVar
 
 from twisted.internet.defer import Deferred
@@ -120,26 +121,23 @@ class Rounds:
         transcript = self._transcript.digest()
         labels = "\n".join([post.label for post in posts]).encode()
         topic = hashlib.sha256(self.topic + labels).digest()[:16]
-        self._on_round(sum([self._send(peer, posts, transcript, topic) for peer in self.peers]))
+        sent = 0
+        for peer in self.peers:
+            sent += self._send(peer, posts, transcript, topic)
+        self._on_round(sent)
         bodies = await self._receive(posts, transcript, topic)
 
-        replies: list[dict[int, bytes]] = [{} for _ in posts]
-        for party in self.members:
-            if party == self.me:
-                parts = [post.messages.get(party, b"") for post in posts]
-            else:
-                parts = self._split(party, bodies[party], posts)
-            for k, part in enumerate(parts):
-                replies[k][party] = part
+        replies = self._split(bodies, posts)
         self._position += 1
-        self._transcript.update(topic)
         self.agreed = True
+        record = self._transcript.update
+        record(topic)
         for k, post in enumerate(posts):
             if post.public:
                 self.agreed = False
                 for data in replies[k].values():
-                    self._transcript.update(_LENGTH.pack(len(data)))
-                    self._transcript.update(data)
+                    record(_LENGTH.pack(len(data)))
+                    record(data)
         self.tasks.answer(replies)
 
     def _tag(self, sender: int, receiver: int) -> bytes:
@@ -154,8 +152,11 @@ class Rounds:
         body = b"".join(pieces)
         inline = len(body) <= _INLINE
         header = _HEADER.pack(self._tag(self.me, peer), transcript, topic, inline)
-        for message in [header + body] if inline else [header, body]:
-            self._mesh.send(peer, self._stream, message)
+        if inline:
+            self._mesh.send(peer, self._stream, header + body)
+        else:
+            self._mesh.send(peer, self._stream, header)
+            self._mesh.send(peer, self._stream, body)
         return len(header) + len(body)
 
     async def _receive(
@@ -198,33 +199,43 @@ class Rounds:
     async def _collect(self, limits: Mapping[int, int]) -> dict[int, bytes]:
         """One message of each of these peers. All are awaited, even after one has failed."""
         outcomes: dict[int, Any] = {}
-        complete: Deferred[None] = Deferred()
+        complete: Deferred[None] | None = None
 
-        def arrived(outcome: bytes | Failure, peer: int) -> None:
+        def arrived(peer: int, outcome: bytes | Failure) -> None:
             outcomes[peer] = outcome
-            if len(outcomes) == len(limits):
+            if complete is not None and len(outcomes) == len(limits):
                 complete.callback(None)
 
         for peer, limit in limits.items():
-            self._mesh.receive(peer, self._stream, limit).addBoth(arrived, peer)
-        await complete
+            self._mesh.expect(peer, self._stream, limit, partial(arrived, peer))
+        if len(outcomes) < len(limits):
+            complete = Deferred()
+            await complete
+        messages = {}
         for peer in limits:
-            if isinstance(outcomes[peer], Failure):
-                outcomes[peer].raiseException()
-        return {peer: outcomes[peer] for peer in limits}
+            messages[peer] = outcome = outcomes[peer]
+            if isinstance(outcome, Failure):
+                outcome.raiseException()
+        return messages
 
-    def _split(self, peer: int, body: bytes, posts: Sequence[Post]) -> list[bytes]:
-        parts, end = [], 0
+    def _split(self, bodies: Mapping[int, bytes], posts: Sequence[Post]) -> list[dict[int, bytes]]:
+        """For each post, every member's part, in the order of the members."""
+        replies, ends = [], dict.fromkeys(self.peers, 0)
         for post in posts:
-            start = end + _LENGTH.size
-            size = int.from_bytes(body[end:start], "little")
-            end, expected = start + size, post.sizes.get(peer, 0)
-            if end > len(body) or size > expected or (post.exact and size < expected):
-                raise self.accuse([peer], f"its message for '{post.label}' has the wrong length")
-            parts.append(body[start:end])
-        if end != len(body):
-            raise self.accuse([peer], "its message is too long")
-        return parts
+            parts = dict.fromkeys(self.members, post.messages.get(self.me, b""))
+            for peer, end in ends.items():
+                body, start = bodies[peer], end + _LENGTH.size
+                size = int.from_bytes(body[end:start], "little")
+                end, expected = start + size, post.sizes.get(peer, 0)
+                if end > len(body) or size > expected or (post.exact and size < expected):
+                    deed = f"its message for '{post.label}' has the wrong length"
+                    raise self.accuse([peer], deed)
+                parts[peer], ends[peer] = body[start:end], end
+            replies.append(parts)
+        for peer, end in ends.items():
+            if end != len(bodies[peer]):
+                raise self.accuse([peer], "its message is too long")
+        return replies
 
 
 class _Blame:

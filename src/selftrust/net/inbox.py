@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
 
 from selftrust.errors import UsageError
 from selftrust.net.frames import (
@@ -21,19 +21,20 @@ from selftrust.net.frames import (
 )
 from selftrust.wording import counted
 
-_Arrival = bytes | int
-"""A small message, or the size of a large one that is on offer."""
+Deliver = Callable[[bytes | Failure], object]
+"""Takes the outcome of a receive."""
 
+_Arrival = tuple[int, int, bytes | None]
+"""A message's size, its cost in the window, and its bytes unless it is only on offer."""
 
-def _size(arrival: _Arrival) -> int:
-    return arrival if isinstance(arrival, int) else len(arrival)
+_CREDIT_STEP = WINDOW // 4
 
 
 class _Receive:
-    __slots__ = ("max_size", "missing", "parts", "result", "since")
+    __slots__ = ("deliver", "max_size", "missing", "parts", "since")
 
-    def __init__(self, result: Deferred[bytes], max_size: int, since: float) -> None:
-        self.result = result
+    def __init__(self, deliver: Deliver, max_size: int, since: float) -> None:
+        self.deliver = deliver
         self.max_size = max_size
         self.since = since
         self.parts: list[bytes] = []
@@ -69,11 +70,11 @@ class Inbox:
         """When the oldest outstanding receive began."""
         return min((queue[0].since for queue in self._queues()), default=None)
 
-    def receive(self, stream: bytes, max_size: int, result: Deferred[bytes]) -> None:
+    def receive(self, stream: bytes, max_size: int, deliver: Deliver) -> None:
         if self.outstanding >= MAX_RECEIVES:
             raise UsageError(f"at most {MAX_RECEIVES} receives may await one party at a time")
         self.outstanding += 1
-        receive = _Receive(result, max_size, self._now())
+        receive = _Receive(deliver, max_size, self._now())
         self._unmatched.setdefault(stream, deque()).append(receive)
         unread = self._unread.get(stream)
         if unread is None:
@@ -83,7 +84,7 @@ class Inbox:
         arrival = unread.popleft()
         if not unread:
             del self._unread[stream]
-        self._held -= window_cost(_size(arrival))
+        self._held -= arrival[1]
         self._match(stream, arrival)
 
     def fail_receives(self, error: BaseException) -> None:
@@ -92,19 +93,19 @@ class Inbox:
         self._filling.clear()
         self.outstanding = 0
         for receive in receives:
-            receive.result.errback(error)
+            receive.deliver(Failure(error))  # type: ignore[no-untyped-call]
 
     def drop_unread(self) -> None:
         self._unread.clear()
 
     def on_message(self, payload: bytes) -> None:
-        self._arrive(payload[:STREAM_SIZE], payload[STREAM_SIZE:])
+        self._arrive(payload[:STREAM_SIZE], len(payload) - STREAM_SIZE, payload[STREAM_SIZE:])
 
     def on_offer(self, payload: bytes) -> None:
         (size,) = NUMBER.unpack_from(payload, STREAM_SIZE)
         if not CHUNK < size <= MAX_MESSAGE:
             raise Violation(f"an offer of the impossible size {size}")
-        self._arrive(payload[:STREAM_SIZE], size)
+        self._arrive(payload[:STREAM_SIZE], size, None)
 
     def on_part(self, payload: bytes) -> None:
         stream, part = payload[:STREAM_SIZE], payload[STREAM_SIZE:]
@@ -122,7 +123,8 @@ class Inbox:
                 del self._filling[stream]
             message = b"".join(receive.parts)
             receive.parts.clear()
-            self._deliver(receive, message)
+            self.outstanding -= 1
+            receive.deliver(message)
 
     def on_stalled(self, _: bytes) -> None:
         # A resumed peer has half a window free. Without this check, one that never reads could
@@ -138,8 +140,9 @@ class Inbox:
     def _queues(self) -> Iterator[deque[_Receive]]:
         return chain(self._filling.values(), self._unmatched.values())
 
-    def _arrive(self, stream: bytes, arrival: _Arrival) -> None:
-        cost = window_cost(_size(arrival))
+    def _arrive(self, stream: bytes, size: int, message: bytes | None) -> None:
+        cost = window_cost(size)
+        arrival = size, cost, message
         self._cost_since_resume += cost
         if stream in self._unmatched:
             self._match(stream, arrival)
@@ -152,31 +155,29 @@ class Inbox:
     def _match(self, stream: bytes, arrival: _Arrival) -> None:
         """Give an arrival to the oldest receive on its stream."""
         queue = self._unmatched[stream]
-        size, allowed = _size(arrival), queue[0].max_size
-        if size > allowed:
+        size, cost, message = arrival
+        if size > (allowed := queue[0].max_size):
             raise Violation(f"a message of {counted(size, 'byte')} where the most is {allowed:,}")
         receive = queue.popleft()
         if not queue:
             del self._unmatched[stream]
-        self._credit_due += window_cost(size)
-        self._give_credit()
-        if isinstance(arrival, int):
+        self._credit_due += cost
+        if self._credit_due >= _CREDIT_STEP or self._peer_stalled:
+            self._give_credit()
+        if message is None:
             receive.missing = size
             self._filling.setdefault(stream, deque()).append(receive)
             self._write(frame(Kind.ACCEPT, stream))
         elif stream in self._filling:
-            receive.parts.append(arrival)
+            receive.parts.append(message)
             self._filling[stream].append(receive)
         else:
-            self._deliver(receive, arrival)
-
-    def _deliver(self, receive: _Receive, message: bytes) -> None:
-        self.outstanding -= 1
-        receive.result.callback(message)
+            self.outstanding -= 1
+            receive.deliver(message)
 
     def _give_credit(self) -> None:
         resume = self._peer_stalled and self._held <= WINDOW // 2
-        if self._credit_due >= WINDOW // 4 or (resume and self._credit_due):
+        if self._credit_due >= _CREDIT_STEP or (resume and self._credit_due):
             self._write(frame(Kind.CREDIT, NUMBER.pack(self._credit_due)))
             self._credit_due = 0
         if resume:

@@ -7,6 +7,8 @@ from selftrust.net.frames import FrameReader, Kind, Violation, frame
 from selftrust.net.inbox import Inbox
 from selftrust.net.outbox import Outbox
 
+_ENDED_BY_GOODBYE = (Kind.MESSAGE, Kind.OFFER, Kind.GOODBYE)
+
 
 class Wire(Protocol):
     """An authenticated, ordered stream of bytes to one peer."""
@@ -96,9 +98,13 @@ class Link:
         try:
             while self.open and (received := self._reader.next_frame()):
                 kind, payload = received
-                if kind is not Kind.KEEPALIVE:
+                if kind in self._handlers:
                     progress = True
-                    self._handle(kind, payload)
+                    self._handlers[kind](payload)
+                elif kind is not Kind.KEEPALIVE:
+                    late = self.heard_goodbye and kind in _ENDED_BY_GOODBYE
+                    when = "after its goodbye" if late else "out of turn"
+                    raise Violation(f"a {kind.name} frame {when}")
         except Violation as violation:
             self._events.link_violated(self, violation)
         else:
@@ -116,12 +122,7 @@ class Link:
             self.connected = self.open = False
             self._events.link_lost(self)
 
-    def _handle(self, kind: Kind, payload: bytes) -> None:
-        if kind not in self._handlers:
-            raise Violation(f"a {kind.name} frame out of turn")
-        if self.heard_goodbye and kind in (Kind.MESSAGE, Kind.OFFER, Kind.GOODBYE):
-            raise Violation(f"a {kind.name} frame after its goodbye")
-        self._handlers[kind](payload)
-
     def _on_goodbye(self, _: bytes) -> None:
         self.heard_goodbye = True
+        for kind in _ENDED_BY_GOODBYE:
+            del self._handlers[kind]

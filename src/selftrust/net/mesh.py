@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from twisted.internet.defer import Deferred, fail
+from twisted.internet.defer import Deferred
 from twisted.logger import Logger
+from twisted.python.failure import Failure
 
 from selftrust.errors import CheatingDetected, PeerLost, SelftrustError, SetupMismatch, UsageError
 from selftrust.net.clock import Clock, Timer
 from selftrust.net.frames import MAX_MESSAGE, STREAM_SIZE, Kind, Violation, frame
+from selftrust.net.inbox import Deliver
 from selftrust.net.link import Link, Wire
 from selftrust.net.notices import decode_notice, encode_notice, secondhand
 from selftrust.net.watchdog import Watchdog
@@ -74,11 +76,10 @@ class Mesh:
         """How messages name a party: "party 2 (bob)"."""
         return self._members[party].description if party in self._members else f"party {party}"
 
-    def send(self, to: int, stream: bytes, data: bytes) -> Deferred[None]:
+    def send(self, to: int, stream: bytes, data: bytes) -> None:
         """Queue a message. After a failure, or a peer's report of one, raise that error.
 
-        The Deferred fires when the transport has the whole message or the session has failed,
-        and never with an error. A large message goes out only when its receiver asks for it.
+        A large message goes out only when its receiver asks for it.
         """
         if self._failure is not None:
             raise self._failure
@@ -87,21 +88,26 @@ class Mesh:
         link = self._link(to, stream)
         if len(data) > MAX_MESSAGE:
             raise UsageError(f"a message may have at most 1 GiB, not {len(data)} bytes")
-        return link.outbox.send(stream, bytes(data))
+        link.outbox.send(stream, bytes(data))
 
     def receive(self, sender: int, stream: bytes, max_size: int) -> Deferred[bytes]:
         """The next message from `sender` on `stream`. Cancelling discards that message."""
-        if self._failure is not None:
-            return fail(self._failure)
-        link = self._link(sender, stream)
         result: Deferred[bytes] = Deferred()
+        self.expect(sender, stream, max_size, result.callback)
+        return result
+
+    def expect(self, sender: int, stream: bytes, max_size: int, deliver: Deliver) -> None:
+        """As `receive`, but the message or the failure goes to `deliver`, perhaps at once."""
+        if self._failure is not None:
+            deliver(Failure(self._failure))  # type: ignore[no-untyped-call]
+            return
+        link = self._link(sender, stream)
         try:
-            link.inbox.receive(stream, max_size, result)
+            link.inbox.receive(stream, max_size, deliver)
         except Violation as violation:
             self.link_violated(link, violation)
         if link.heard_goodbye or not link.open:
             self._review(link)
-        return result
 
     def computing(self) -> AbstractContextManager[None]:
         """Send keep-alives during the block, even if a receive is outstanding."""

@@ -11,8 +11,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from twisted.internet.defer import Deferred, succeed
-
 from selftrust.net.frames import (
     CHUNK,
     MAX_RECEIVES,
@@ -28,7 +26,6 @@ from selftrust.net.frames import (
 @dataclass(slots=True, repr=False)
 class _Outgoing:
     data: bytes
-    sent: Deferred[None]
     since: float
     offset: int = 0
 
@@ -73,13 +70,14 @@ class Outbox:
         """When the oldest message that is still here was sent."""
         return min((queue[0].since for queue in self._queues()), default=None)
 
-    def send(self, stream: bytes, data: bytes) -> Deferred[None]:
-        if len(data) <= CHUNK and not self._stalled and not self._backlog and self._fits(data):
-            self._in_window += window_cost(len(data))
-            self._write(frame(Kind.MESSAGE, stream, data))
-            return succeed(None)
-        message = _Outgoing(data, Deferred(), self._now())
-        _push(self._backlog, stream, message)
+    def send(self, stream: bytes, data: bytes) -> None:
+        if len(data) <= CHUNK and not self._stalled and not self._backlog:
+            in_window = self._in_window + window_cost(len(data))
+            if in_window <= WINDOW:
+                self._in_window = in_window
+                self._write(frame(Kind.MESSAGE, stream, data))
+                return
+        _push(self._backlog, stream, _Outgoing(data, self._now()))
         if not self._stalled:
             self._announce_what_fits()
         elif stream in self._wanted:
@@ -87,15 +85,11 @@ class Outbox:
             if not self._wanted[stream]:
                 del self._wanted[stream]
             self._announce(stream)
-        return message.sent
 
     def abandon(self) -> None:
-        """Drop what is unsent. Its Deferreds succeed, since few callers look at them."""
-        messages = list(chain.from_iterable(self._queues()))
+        """Drop what is unsent."""
         for queues in (self._backlog, self._offered, self._accepted):
             queues.clear()
-        for message in messages:
-            message.sent.callback(None)
 
     def pause(self) -> None:
         """The transport is full. Small messages still go to it, since the window bounds them."""
@@ -137,13 +131,10 @@ class Outbox:
     def _queues(self) -> Iterator[deque[_Outgoing]]:
         return chain(self._backlog.values(), self._offered.values(), self._accepted.values())
 
-    def _fits(self, data: bytes) -> bool:
-        return self._in_window + window_cost(len(data)) <= WINDOW
-
     def _announce_what_fits(self) -> None:
         while self._backlog and not self._stalled:
             stream = next(iter(self._backlog))
-            if self._fits(self._backlog[stream][0].data):
+            if self._in_window + window_cost(len(self._backlog[stream][0].data)) <= WINDOW:
                 self._announce(stream)
             else:
                 self._stalled = True
@@ -155,7 +146,6 @@ class Outbox:
         self._in_window += window_cost(size)
         if size <= CHUNK:
             self._write(frame(Kind.MESSAGE, stream, message.data))
-            message.sent.callback(None)
         else:
             _push(self._offered, stream, message)
             self._write(frame(Kind.OFFER, stream, NUMBER.pack(size)))
@@ -167,9 +157,6 @@ class Outbox:
             message = self._accepted[stream][0]
             part = memoryview(message.data)[message.offset : message.offset + CHUNK]
             message.offset += len(part)
-            last = message.offset == len(message.data)
-            if last:
+            if message.offset == len(message.data):
                 _pop(self._accepted, stream)
             self._write(frame(Kind.PART, stream, part))
-            if last:
-                message.sent.callback(None)

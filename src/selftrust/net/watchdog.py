@@ -112,7 +112,7 @@ class Watchdog:
                 (max(since, self._last_heard) + self._timeout, PeerLost(silent, waits)),
                 (since + self._max_wait, PeerLost(slow, [party])),
             ]
-        # Without this, two parties that each await their own send would wait for ever.
+        # Without this, a message that is never asked for would be held for ever.
         for link in self._links:
             if (sent := link.outbox.waiting_since()) is not None:
                 unread = f"{self._describe(link.party)} has not taken a message for {too_long}"
