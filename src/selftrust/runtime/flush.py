@@ -178,8 +178,13 @@ class _Dataflow:
             self._finished([node])
 
     async def _run(self, operation: Operation, nodes: list[Node]) -> None:
-        columns = [[node.operands[k] for node in nodes] for k in range(len(nodes[0].operands))]
-        await _run_merged(self._party, operation, nodes, columns)
+        if len(nodes) == 1:
+            [node] = nodes
+            operands = [operand.value for operand in node.operands]
+            node.value = await operation.run(self._party, node.size, *operands)
+        else:
+            columns = [[node.operands[k] for node in nodes] for k in range(len(nodes[0].operands))]
+            await _run_merged(self._party, operation, nodes, columns)
         self._preprocessing -= operation.preprocesses
         self._finished(nodes)
 
@@ -196,10 +201,6 @@ async def _run_merged(
     party: Party, operation: Operation, nodes: Sequence[Node], columns: Sequence[Sequence[Node]]
 ) -> None:
     """Run `operation` once on the joined operands, and give each node its piece of the result."""
-    if len(nodes) == 1:
-        operands = [operand.value for [operand] in columns]
-        nodes[0].value = await operation.run(party, nodes[0].size, *operands)
-        return
     operands = await party.compute(lambda: [_join(party, column) for column in columns], len(nodes))
     result = await operation.run(party, sum(node.size for node in nodes), *operands)
     start = 0

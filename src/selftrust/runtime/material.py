@@ -17,7 +17,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Triple(Generic[T]):
     """Uniform `a` and `b`, and their product `c`. Each holds one value for each triple."""
 
@@ -111,7 +111,8 @@ class Stock:
             pool.add(column)
 
     def take_triples(self, count: int) -> Triple[Committed]:
-        return self._triples.map(lambda pool: pool.take(count))
+        pools = self._triples
+        return Triple(pools.a.take(count), pools.b.take(count), pools.c.take(count))
 
     def shortfall(self, needs: Needs) -> Needs:
         return Needs(

@@ -24,7 +24,7 @@ MAX_SLICE = 2**17
 async def multiply(x: Sharing, y: Sharing, triple: Triple[Sharing], opener: Opener) -> Sharing:
     """Beaver multiplication: one triple, one round. The result's record is the triple's alone."""
     d, e = await opener.open_differences((x, triple.a), (y, triple.b))
-    return triple.c.plus_multiple(triple.a, e).plus_multiple(triple.b + e, d)
+    return triple.c.plus_multiples((triple.a, e), (triple.b + e, d))
 
 
 class _Sliced(Operation):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from selftrust.groups import Group, Indices, Scalars
 from selftrust.runtime.committed import Committed
@@ -82,20 +82,24 @@ class Sharing:
         return self._derive(-self.shares, (self.wire, _sub))
 
     def __mul__(self, factors: Scalars | int) -> "Sharing":
-        return self._derive(self.shares * factors, (self.wire, _scale(factors)))
+        return self._derive(self.shares * factors, (self.wire, partial(_scale, factors)))
 
     __rmul__ = __mul__
 
-    def plus_multiple(self, other: "Sharing", factors: Scalars) -> "Sharing":
-        """`self + other * factors`, with one step in the record."""
-        shares = self.shares + other.shares * factors
-        return self._derive(shares, (self.wire, _add), (other.wire, _scale(factors)))
+    def plus_multiples(self, *terms: tuple["Sharing", Scalars]) -> "Sharing":
+        """`self` plus each sharing times its factors, with one step in the record."""
+        shares = self.shares
+        parents: list[tuple[Wire, Transpose]] = [(self.wire, _add)]
+        for other, factors in terms:
+            shares = shares + other.shares * factors
+            parents.append((other.wire, partial(_scale, factors)))
+        return Sharing(self.holder, shares, Wire(self.wire.size, parents))
 
     def __getitem__(self, key: slice) -> "Sharing":
         start, stop, _ = key.indices(self.wire.size)
         if stop - start == self.wire.size:
             return self
-        return self._derive(self.shares[key], (self.wire, lambda w, at: (w, start + at)))
+        return self._derive(self.shares[key], (self.wire, partial(_move, start)))
 
     def split(self, count: int) -> list["Sharing"]:
         """So many equal pieces: the rows, if the vector is a matrix of `count` rows."""
@@ -165,8 +169,12 @@ def _sub(weights: Scalars, start: int) -> Weights:
     return -weights, start
 
 
-def _scale(factors: Scalars | int) -> Transpose:
-    return lambda weights, start: (weights * run_of(factors, weights, start), start)
+def _scale(factors: Scalars | int, weights: Scalars, start: int) -> Weights:
+    return weights * run_of(factors, weights, start), start
+
+
+def _move(offset: int, weights: Scalars, start: int) -> Weights:
+    return weights, offset + start
 
 
 @lru_cache(maxsize=256)  # Round after round, short vectors are joined at the same few places.
