@@ -239,7 +239,7 @@ class Rounds:
 
 
 class _Blame:
-    """A class, as it is entered for each peer in each round and a generator costs far more."""
+    """A class, as it is entered for each peer in many rounds and a generator costs far more."""
 
     def __init__(self, rounds: Rounds, party: int) -> None:
         self._rounds, self._party = rounds, party

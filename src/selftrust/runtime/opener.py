@@ -14,7 +14,7 @@ from typing import Any
 
 from selftrust.broadcast import Rounds
 from selftrust.commit import Opening, Pedersen
-from selftrust.errors import CheatingDetected, VerificationError
+from selftrust.errors import CheatingDetected, InputError, VerificationError
 from selftrust.groups import Elements, Scalars
 from selftrust.groups.reader import Reader
 from selftrust.runtime.committed import Committed
@@ -125,14 +125,17 @@ class Opener:
             raise CheatingDetected("the opening of a mask does not match its commitment") from None
 
     async def _open(self, sharing: Sharing) -> Scalars:
-        received = await self._rounds.announce("opening", sharing.shares.to_bytes())
-        sums = self._group.accumulator(len(sharing))
+        rounds, group = self._rounds, self._group
+        received = await rounds.announce("opening", sharing.shares.to_bytes())
+        sums, shares = group.accumulator(sharing.wire.size), {}
         sums.add(sharing.shares)
-        for party in self._rounds.peers:
-            with self._rounds.blaming(party):
-                sums.add(self._group.decode_scalars(received[party]))
+        for party in rounds.peers:
+            shares[party] = received[party]
+            try:
+                sums.add(group.decode_scalars(shares[party]))
+            except InputError as error:
+                raise rounds.accuse([party], str(error)) from None
         values = sums.finish()
-        shares = {party: received[party] for party in self._rounds.peers}
         self._claims.append(_Claim(sharing.wire, values, shares))
         self._claimed_values += len(values)
         full = len(self._claims) >= MAX_CLAIMS or self._claimed_values >= MAX_CLAIMED_VALUES
