@@ -12,18 +12,8 @@ from tests.parties import result_of
 NAMES = ("zoe", "ann", "eve")
 
 
-class Scene:
-    def __init__(self, n=3, *, names=NAMES, roll=True, seats=None, **settings):
-        self.seats = seats or imaginary_seats(n)
-        self.keys = {name: ClientKey.generate(name) for name in names}
-        clients = {name: key.public for name, key in self.keys.items()} if roll else None
-        self.event = Event(self.seats[1].roster, "sale", roll=clients, **{"bits": 4, **settings})
-
-    def seal(self, name, value):
-        return seal(self.event, name, value, self.keys[name])
-
-    def desk(self, server=1, store=None):
-        return Desk(self.event, self.seats[server].identity, store)
+class Servers:
+    """Runs programs in memory, at parties with the keys in `seats`."""
 
     def simulation(self, n, options):
         simulation = Simulation(n, options)
@@ -42,6 +32,20 @@ class Scene:
         if any(hasattr(outcome, "raiseException") for outcome in outcomes.values()):
             raise simulation.first_cause(outcomes)
         return [outcomes[party] for party in parties]
+
+
+class Scene(Servers):
+    def __init__(self, n=3, *, names=NAMES, roll=True, seats=None, **settings):
+        self.seats = seats or imaginary_seats(n)
+        self.keys = {name: ClientKey.generate(name) for name in names}
+        clients = {name: key.public for name, key in self.keys.items()} if roll else None
+        self.event = Event(self.seats[1].roster, "sale", roll=clients, **{"bits": 4, **settings})
+
+    def seal(self, name, value):
+        return seal(self.event, name, value, self.keys[name])
+
+    def desk(self, server=1, store=None):
+        return Desk(self.event, self.seats[server].identity, store)
 
     # Clients that cheat. Each signs what it sends.
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from selftrust.apps.auction.definition import Definition
-from selftrust.apps.auction.keeping import keep, kept
 from selftrust.apps.auction.terms import Bid
+from selftrust.apps.deployment.keeping import keep, kept
 from selftrust.clients import Answers, ClientKey, check_receipt, seal
 from selftrust.clients.https.sending import try_sending
 from selftrust.errors import InputError, UsageError, VerificationError

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -14,14 +14,14 @@ from typing import Any, Self
 
 from selftrust.apps.auction.report import amount
 from selftrust.apps.auction.terms import Terms
+from selftrust.apps.deployment import settings
 from selftrust.clients import Event, Roll
-from selftrust.errors import InputError, UsageError
+from selftrust.errors import InputError
 from selftrust.net import Address, Roster
 from selftrust.net.card import checked_name
 from selftrust.net.documents import (
     Format,
     StrPath,
-    Table,
     located,
     read_text,
     text_field,
@@ -30,20 +30,9 @@ from selftrust.net.documents import (
 from selftrust.options import Options
 
 MAX_DECIMALS = 18
-AGREED = (
-    "preprocessing",
-    "group",
-    "security",
-    "paillier",
-    "paillier_bits",
-    "checks",
-    "random_share",
-)
-"""The fields of `Options` that a definition fixes."""
 
 _FORMAT = Format("selftrust-auction", 1, cure="give the file that `auction create` wrote")
 _KEYS = ("name", "nonce", "deadline", "decimals", "terms", "options", "server", "bidders")
-_LARGEST_FILE = 1 << 28
 
 
 @dataclass(frozen=True)
@@ -67,20 +56,8 @@ class Definition:
         check_decimals(self.decimals)
         if not self.bidders:
             raise InputError("an auction needs at least one bidder")
-        if not isinstance(self.deadline, datetime) or self.deadline.tzinfo is None:
-            raise InputError("deadline must be a time with its zone, as in 2030-01-31T12:00:00Z")
-        try:
-            object.__setattr__(self, "deadline", self.deadline.astimezone(UTC))
-        except OverflowError:
-            raise InputError("the deadline is out of range") from None
-        taken = {card.address for card in self.roster.cards}
-        for address in self.addresses:
-            if address in taken:
-                raise InputError(
-                    f"{address} is used twice; each server needs an HTTPS address of its own, "
-                    "apart from that of its card"
-                )
-            taken.add(address)
+        object.__setattr__(self, "deadline", settings.in_utc(self.deadline, "deadline"))
+        settings.check_addresses(self.roster, self.addresses)
 
     @cached_property
     def event(self) -> Event:
@@ -104,17 +81,14 @@ class Definition:
 
     def save(self, path: StrPath) -> None:
         """An existing file is never replaced: its nonce could not be made again."""
-        servers = [
-            {**card.to_table(), "https": str(address)}
-            for card, address in zip(self.roster.cards, self.addresses, strict=True)
-        ]
+        servers = settings.server_tables(self.roster, self.addresses)
         table = {"name": self.name, "deadline": self.deadline, **self._settings()}
         table |= {"server": servers, "bidders": self.bidders.to_table()}
         write_new(Path(path), _FORMAT.dumps(table), 0o644)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        text = read_text(path, _LARGEST_FILE)
+        text = read_text(path, settings.LARGEST_DEFINITION)
         with located(path):
             table = _FORMAT.loads(text, _KEYS)
             for key in _KEYS:
@@ -122,12 +96,12 @@ class Definition:
                     raise InputError(f"{key} is missing")
             return cls(
                 text_field(table, "name"),
-                *_servers(table["server"]),
+                *settings.read_servers(table["server"], "server"),
                 Roll.from_table(table["bidders"]),
                 table["deadline"],
                 Terms.from_table(table["terms"]),
                 table["decimals"],
-                _options(table["options"]),
+                settings.read_options(table["options"]),
                 text_field(table, "nonce"),
             )
 
@@ -136,7 +110,7 @@ class Definition:
             "nonce": self.nonce,
             "decimals": self.decimals,
             "terms": self.terms.to_table(),
-            "options": {name: getattr(self.options, name) for name in AGREED},
+            "options": settings.options_table(self.options),
         }
 
 
@@ -154,23 +128,3 @@ def price_of(value: Decimal, decimals: int, bits: int, what: str) -> int:
     if price.denominator > 1:
         raise InputError(f"{what} must be a multiple of {amount(1, decimals)}")
     return int(price)
-
-
-def _servers(tables: object) -> tuple[Roster, list[Address]]:
-    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise InputError("each server must be a table under the heading [[server]]")
-    addresses = []
-    for number, table in enumerate(tables, 1):
-        with located(f"server {number}"):
-            addresses.append(Address.parse(text_field(table, "https")))
-            del table["https"]
-    return Roster.from_tables(tables), addresses
-
-
-def _options(table: Table) -> Options:
-    if not isinstance(table, dict) or set(table) != set(AGREED):
-        raise InputError(f"the options must have exactly the keys {', '.join(AGREED)}")
-    try:
-        return Options(**table)
-    except UsageError as error:
-        raise InputError(str(error)) from None

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Self
 
 from selftrust.apps.auction.definition import Definition
-from selftrust.apps.auction.keeping import keep, kept
 from selftrust.apps.auction.rules import decide
 from selftrust.apps.auction.server_result import CERTIFICATE, RESULT, decode_result, encode_result
 from selftrust.apps.auction.terms import Outcome
+from selftrust.apps.deployment.keeping import keep, kept
 from selftrust.clients import Desk, Limits, Site
 from selftrust.launch.hosts import AsyncioHost, new_loop
 from selftrust.launch.member import Member
