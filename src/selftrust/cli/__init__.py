@@ -19,8 +19,9 @@ COMMANDS = {
     "check": "Show which parties can be reached, and if not, why.",
     "preprocess": "Make triples ahead of time, and show what is left.",
     "auction": "Hold sealed-bid auctions, from a file or among servers.",
+    "election": "Hold elections, from a file or among trustees.",
     "mix": "Run a verifiable mix-net, in one step or in several.",
-    "verify": "Check the record of a mix, with no key.",
+    "verify": "Check the record of a mix or an election, with no key.",
     "bench": "Run benchmark campaigns, and read their results.",
 }
 

@@ -15,7 +15,7 @@ from selftrust.errors import SecurityWarning, UsageError
 from selftrust.groups import get_group
 from selftrust.launch.seats import Seat
 from selftrust.launch.storage import start_session
-from selftrust.net import Mesh
+from selftrust.net import Identity, Mesh, Roster
 from selftrust.options import Options
 from selftrust.protocols.triples.distilled import DistilledSource
 from selftrust.protocols.triples.insecure import InsecureSource
@@ -72,7 +72,8 @@ async def open_runtime(
         engine.call_soon(lambda: mesh.on_failure(store.session_failed))
     session = Session(mesh, host, engine, options, scheme, source, list(args), progress)
     if seat is not None:
-        session.make_inbox = partial(_make_inbox, seat)
+        session.credentials = lambda: (seat().identity, seat().roster)
+        session.make_inbox = partial(_make_inbox, session.credentials)
     settings = {PROGRAM: program, **options.agreed()}
     try:
         await session.submit(lambda: start_session(session, settings, store))
@@ -82,11 +83,10 @@ async def open_runtime(
     return Runtime(session)
 
 
-def _make_inbox(seat: Callable[[], Seat], *arguments: Any) -> Any:
+def _make_inbox(credentials: Callable[[], tuple[Identity, Roster]], *arguments: Any) -> Any:
     from selftrust.protocols.clients.inbox import open_inbox
 
-    mine = seat()
-    return open_inbox(mine.identity, mine.roster, *arguments)
+    return open_inbox(*credentials(), *arguments)
 
 
 @cache

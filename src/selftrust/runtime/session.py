@@ -9,7 +9,7 @@ from twisted.python.failure import Failure
 
 from selftrust.commit import Pedersen
 from selftrust.errors import UsageError
-from selftrust.net import Mesh
+from selftrust.net import Identity, Mesh, Roster
 from selftrust.options import Options
 from selftrust.runtime.heap import Heap
 from selftrust.runtime.loops import Engine, Host
@@ -40,8 +40,10 @@ class Session:
     stats: Stats = field(default_factory=Stats)
     run_id: bytes = b""
     """Set by the handshake, before any runtime is made."""
+    credentials: Callable[[], tuple[Identity, Roster]] | None = None
+    """Set by the launcher: this party's key, and the roster."""
     make_inbox: Callable[..., Any] | None = None
-    """Set by the launcher, which has this party's key and knows the clients' protocol."""
+    """Set by the launcher, which knows the clients' protocol."""
     make_supply: Callable[[], Supply] | None = None
     """Set by the launcher, if all parties have stored material."""
     fill_store: Callable[[Needs], Coroutine[Any, Any, None]] | None = None

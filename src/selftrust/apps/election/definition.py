@@ -163,7 +163,7 @@ class Election:
 
     def _check_key(self) -> None:
         group = self.key.group
-        if self.key.key_width != 1 or _named_group(group.name) != group:
+        if self.key.key_width != 1 or named_group(group.name) != group:
             raise InputError("an election's key has the key width 1, and a group with a name")
         if self.key.y == group.identity:
             raise InputError("the key is the identity, which hides nothing")
@@ -211,11 +211,11 @@ def _read_key(table: object) -> PublicKey:
         if not isinstance(table, dict):
             raise InputError("it must be a table under the heading [key]")
         refuse_other_keys(table, ("group", "element"))
-        group = _named_group(text_field(table, "group"))
+        group = named_group(text_field(table, "group"))
         return PublicKey(group, group.decode_elements(base64_field(table, "element")))
 
 
-def _named_group(name: str) -> FieldGroup:
+def named_group(name: str) -> FieldGroup:
     try:
         group = get_group(name)
     except UsageError:

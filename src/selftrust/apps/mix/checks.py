@@ -11,8 +11,9 @@ from selftrust.wording import counted
 
 
 def check_new_key(
-    group: FieldGroup, parties: int, threshold: int, key_width: int, *, allow_weak: bool
+    group: FieldGroup, parties: int, threshold: int, key_width: int, *, allow_weak: bool | None
 ) -> None:
+    """`allow_weak` is `None` for a command that has no such flag."""
     if not 1 <= threshold <= parties:
         choices = "1 for a single party" if parties == 1 else f"1 to {parties}"
         raise UsageError(
@@ -23,7 +24,8 @@ def check_new_key(
     )
     if weak := "; ".join(weaknesses(parameters)):
         if not allow_weak:
-            raise UsageError(f"the group is weak: {weak}. Choose another, or give --allow-weak")
+            flag = "" if allow_weak is None else ", or give --allow-weak"
+            raise UsageError(f"the group is weak: {weak}. Choose another{flag}")
         warnings.warn(f"the group is weak: {weak}", SecurityWarning, stacklevel=2)
 
 
@@ -45,8 +47,12 @@ def check_memory(group: FieldGroup, rows: int, columns: int, holders: int = 1) -
     """Refuse a size that is surely a slip: what `holders` processes need at the very least."""
     element = group.coordinates * group.coordinate_size
     needed = holders * rows * (2 * columns + 3) * element
+    require_memory(needed, f"{rows:,} rows of this width", "choose fewer or narrower rows")
+
+
+def require_memory(needed: int, what: str, cure: str) -> None:
     if needed > (memory := os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")):
         raise UsageError(
-            f"{rows:,} rows of this width take more than {needed / 2**30:,.0f} GiB, and this "
-            f"machine has {memory / 2**30:,.0f} GiB; choose fewer or narrower rows"
+            f"{what} take more than {needed / 2**30:,.0f} GiB, and this "
+            f"machine has {memory / 2**30:,.0f} GiB; {cure}"
         )
