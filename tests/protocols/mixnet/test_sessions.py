@@ -188,7 +188,7 @@ def test_parties_with_other_settings_make_no_key(change, saying):
     [
         ({"threshold": 3}, "must be 1 to 2, not 3"),
         ({"threshold": True}, "must be 1 to 2"),
-        ({"purpose": "sum"}, "mix or plain"),
+        ({"purpose": "sign"}, "mix, sum, convert or plain"),
         ({"key_width": 0}, "key_width must be"),
         ({"group": "ristretto255"}, "cannot hold ristretto255"),
     ],

@@ -17,6 +17,7 @@ from selftrust.protocols.mixnet import KeyShare, Precomputation, Record, formats
 from selftrust.protocols.mixnet.committee import Progress
 from selftrust.protocols.mixnet.folder import Folder
 from selftrust.protocols.mixnet.key_share import MIX
+from selftrust.protocols.mixnet.opening import check_purpose
 from selftrust.protocols.mixnet.record import check_free
 from selftrust.runtime.channel import Channel
 
@@ -66,6 +67,7 @@ def keygen(
 
 
 def precompute(key: KeyShare, rows: int, width: int) -> Step:
+    check_purpose(key)
     check_memory(key.parameters.group, rows, width * key.parameters.key_width)
 
     async def together(channel: Channel | None, progress: Progress) -> Precomputation:
@@ -79,6 +81,7 @@ def precompute(key: KeyShare, rows: int, width: int) -> Step:
 
 
 def shuffle(key: KeyShare, members: list[int], file: Path, out: Path) -> Step:
+    readiness.check_mixing(key)
     check_free(out)
     ciphertexts = formats.load_ciphertexts(file, key.public_key)
     readiness.check_input(key, ciphertexts)
@@ -117,6 +120,7 @@ def decrypt(
     progress: Progress,
 ) -> Step:
     """Without `out`, the record at `source` is completed."""
+    readiness.check_mixing(key)
     if format is not None:
         formats.check_format(format, key.parameters.group, key.parameters.key_width)
     if out is not None:

@@ -32,10 +32,12 @@ Example:
 @new_key_options
 @click.option(
     "--purpose",
-    type=click.Choice(["mix", "plain"]),
+    type=click.Choice(["mix", "sum", "convert", "plain"]),
     default="mix",
     show_default=True,
-    help="A mix key decrypts one list, and only shuffled. A plain key decrypts any list.",
+    help="A mix key decrypts one list, and only shuffled. A sum key decrypts only the sums of one "
+    "list's columns, and a convert key can also turn that list into shares: these two serve secret "
+    "counts. A plain key decrypts any list.",
 )
 @mix_options(omit=["without"])
 def command(

@@ -86,6 +86,9 @@ def _show(name: str, key: "KeyShare") -> None:
     )
     click.echo(f"  Fingerprint: {key.fingerprint.hex()}")
     click.echo(f"  Key SHA-256: {key.public_key.sha256}")
-    click.echo(f"  State:       {used or ('bound to its list' if state.input else 'unused')}")
+    idle = "bound to its list" if state.input else "reserved" if state.reserved else "unused"
+    click.echo(f"  State:       {used or idle}")
+    if state.reserved:
+        click.echo(f"  Election:    {state.reserved}")
     if state.input:
         click.echo(f"  Input list:  {state.input}")

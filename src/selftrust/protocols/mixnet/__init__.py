@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from selftrust.protocols.mixnet.precomputation import Precomputation, precompute
     from selftrust.protocols.mixnet.record import Record
     from selftrust.protocols.mixnet.shuffling import shuffle
+    from selftrust.protocols.mixnet.summing import decrypt_sums
     from selftrust.protocols.mixnet.verifier import verify
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "decode_messages",
     "decode_numbers",
     "decrypt",
+    "decrypt_sums",
     "dump_ciphertexts",
     "dump_plaintexts",
     "dump_public_key",
@@ -65,6 +67,7 @@ _HOMES = {
     "keygen": ("generate_key",),
     "precomputation": ("Precomputation", "precompute"),
     "shuffling": ("shuffle",),
+    "summing": ("decrypt_sums",),
     "exponential": ("decode_numbers", "encrypt_numbers", "sum_rows"),
     "formats": (
         "dump_ciphertexts",

@@ -9,7 +9,7 @@ from selftrust.protocols.mixnet.bytetree import TreeReader
 from selftrust.protocols.mixnet.chain import chain_digest, verify_link
 from selftrust.protocols.mixnet.committee import digest
 from selftrust.protocols.mixnet.elgamal import Ciphertexts
-from selftrust.protocols.mixnet.key_share import MIX, KeyShare
+from selftrust.protocols.mixnet.key_share import PLAIN, KeyShare
 from selftrust.protocols.mixnet.record import Record
 from selftrust.protocols.mixnet.setting import Files, Setting, source_of
 from selftrust.protocols.mixnet.shuffle_proof import OUTPUT, verify_commitment
@@ -57,7 +57,7 @@ def admit(key: KeyShare, claim: Claim) -> tuple[Setting, Ciphertexts]:
             f"it takes shuffles by {counted(key.parameters.threshold, 'party')}, "
             f"but the record has {len(claim.shuffles)}"
         )
-    if key.purpose == MIX:
+    if key.purpose != PLAIN:
         check_history(key, claim)
     if claim.digest in key._verified:
         last = claim.shuffles[max(claim.shuffles)][OUTPUT]
@@ -71,8 +71,8 @@ def admit(key: KeyShare, claim: Claim) -> tuple[Setting, Ciphertexts]:
 
 def check_history(key: KeyShare, claim: Claim) -> None:
     """A valid proof under this party's number shows nothing: anyone can make one."""
+    key._check_input(claim.source_digest)
     state = key._ledger.read()
-    state.check_input(claim.source_digest)
     own = claim.shuffles.get(key.party, {}).get(OUTPUT)
     if own is None or digest(own).hex() not in state.shuffled:
         raise UsageError(

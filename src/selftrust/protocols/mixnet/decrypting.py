@@ -10,7 +10,7 @@ from selftrust.protocols.mixnet.committee import Committee, Progress, digest, sh
 from selftrust.protocols.mixnet.decryption import COMMITMENT, FACTORS, REPLY, Decryption, Decryptor
 from selftrust.protocols.mixnet.elgamal import Ciphertexts
 from selftrust.protocols.mixnet.key_share import PLAIN, KeyShare
-from selftrust.protocols.mixnet.opening import check_list, compare_setup, convene
+from selftrust.protocols.mixnet.opening import check_list, check_purpose, compare_setup, convene
 from selftrust.protocols.mixnet.precomputation import Precomputation
 from selftrust.protocols.mixnet.record import Record
 from selftrust.protocols.mixnet.setting import Files, Source, source_of
@@ -46,6 +46,7 @@ async def decrypt(
     A `mix` key decrypts only the end of a valid chain that starts at its one input list and has
     this party's own shuffle. A `plain` key also decrypts a bare list.
     """
+    check_purpose(key)
     committee = convene(channel, key, progress)
     async with committee.in_step():
         if isinstance(source, Record) and source.shuffles:

@@ -121,9 +121,11 @@ class KeyFolder:
             table = {**table, key: base64.b64encode(secret).decode()}
         return kind.dumps({**table, "checksum": _checksum(kind, table)})
 
-    def loads(self, kind: Format, data: bytes, keys: Collection[str]) -> Table:
+    def loads(
+        self, kind: Format, data: bytes, keys: Collection[str], optional: Collection[str] = ()
+    ) -> Table:
         """A table as `dumps` was given it, with the secret, if any, as it is stored."""
-        table = dict(kind.loads(decode_text(data), [*keys, *_OWN_KEYS]))
+        table = dict(kind.loads(decode_text(data), [*keys, *optional, *_OWN_KEYS]))
         if table.pop("checksum", None) != _checksum(kind, table) or not table.keys() >= set(keys):
             raise InputError("the file is damaged or has been edited: its checksum does not fit")
         return table

@@ -6,24 +6,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
-from selftrust.errors import InputError, SecurityWarning
+from selftrust.errors import InputError, SecurityWarning, UsageError
 from selftrust.groups import Scalars, tuple_hash
 from selftrust.net.documents import Format, StrPath, base64_field, located, text_field
 from selftrust.protocols.mixnet.bytetree import TreeReader
 from selftrust.protocols.mixnet.elgamal import PublicKey
 from selftrust.protocols.mixnet.info import info_xml, parse_info
 from selftrust.protocols.mixnet.key_folder import KeyFolder
-from selftrust.protocols.mixnet.ledger import Ledger
+from selftrust.protocols.mixnet.ledger import Ledger, State
 from selftrust.protocols.mixnet.oracle import Oracle
 from selftrust.protocols.mixnet.parameters import Parameters
 from selftrust.protocols.mixnet.polynomial import Polynomial
 from selftrust.protocols.mixnet.setting import Setting
 
-MIX, PLAIN = PURPOSES = ("mix", "plain")
+MIX, SUM, CONVERT, PLAIN = PURPOSES = ("mix", "sum", "convert", "plain")
+MIXING = (MIX, PLAIN)
+"""The purposes of keys that shuffle."""
 SHARE_FILE = "share.toml"
 
 _FORMAT = Format("selftrust-mixkey", 1, secret=True)
 _KEYS = ("purpose", "party", "holders", "info", "polynomial")
+_DIGEST_SIZE = 32
 
 
 class KeyShare:
@@ -54,6 +57,8 @@ class KeyShare:
         self._ledger = Ledger(self.fingerprint, party, folder)
         self._verified: set[bytes] = set()
         """The digests of the chains of shuffles that this very object has seen verified."""
+        self._serving = ""
+        """The digest for which this very object has called `reserve`."""
 
     def __repr__(self) -> str:
         parameters = self.parameters
@@ -65,6 +70,20 @@ class KeyShare:
     @property
     def purpose(self) -> str:
         return self._purpose
+
+    def reserve(self, digest: bytes) -> None:
+        """Promise the share to the one election with this digest. Doing it again does no harm.
+
+        From then on it serves only through an object on which this call has been made, so no
+        other program binds it to a list by mistake.
+        """
+        if not isinstance(digest, bytes) or len(digest) != _DIGEST_SIZE:
+            raise UsageError(f"a key is reserved for a digest of {_DIGEST_SIZE} bytes")
+        if self.purpose == PLAIN:
+            raise UsageError("a plain key decrypts any list, so it cannot be kept for one election")
+        with self._ledger.open() as state:
+            state.reserve(digest)
+        self._serving = digest.hex()
 
     @staticmethod
     def check_free(party_folder: StrPath, name: str) -> None:
@@ -114,6 +133,24 @@ class KeyShare:
         key = cls(parameters, polynomial, purpose, holders, party, secret, folder)
         key._ledger.read()
         return key
+
+    def _check_reservation(self, state: State) -> None:
+        if state.reserved not in ("", self._serving):
+            raise UsageError(
+                f"this key is reserved for the election with the fingerprint {state.reserved}, "
+                "and serves only its count; generate a new key for anything else"
+            )
+
+    def _check_input(self, digest: bytes) -> None:
+        state = self._ledger.read()
+        self._check_reservation(state)
+        state.check_input(digest)
+
+    def _bind(self, digest: bytes) -> None:
+        if self.purpose != PLAIN:
+            with self._ledger.open() as state:
+                self._check_reservation(state)
+                state.bind(digest)
 
     def _setting(self, width: int) -> Setting:
         """With the rows' width in the info file, a verifier needs no option for it."""

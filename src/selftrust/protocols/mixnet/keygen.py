@@ -34,7 +34,7 @@ async def generate_key(
     committee = Committee(channel, 1, None)
     count = len(committee.members)
     if purpose not in PURPOSES:
-        raise UsageError(f"a key's purpose is {' or '.join(PURPOSES)}, not {purpose!r}")
+        raise UsageError(f"a key's purpose is mix, sum, convert or plain, not {purpose!r}")
     if type(threshold) is not int or not 1 <= threshold <= count:
         raise UsageError(
             f"the threshold, the parties needed to decrypt, must be 1 to {count}, not {threshold!r}"

@@ -11,7 +11,8 @@ from selftrust.net.documents import Format, located
 from selftrust.protocols.mixnet.key_folder import KeyFolder
 
 STATE_FILE = "state.toml"
-_FORMAT = Format("selftrust-mixstate", 1)
+_FORMAT = Format("selftrust-mixstate", 2)
+"""Version 1 lacks `reserved`."""
 
 
 @dataclass
@@ -21,7 +22,7 @@ class State:
     key: str
     party: int
     input: str = ""
-    """The one list of a `mix` key, once it has one."""
+    """The key's one list, once it has one. A `plain` key never has."""
     shuffled: list[str] = field(default_factory=list)
     """The outputs of this party's own shuffles of that list."""
     final: list[str] = field(default_factory=list)
@@ -30,13 +31,32 @@ class State:
     """The lists for which it may have sent factors."""
     spent: list[str] = field(default_factory=list)
     """The identifiers of precomputations."""
+    reserved: str = ""
+    """The digest of the one election that the key may serve, if it has been promised to one."""
 
     def check_input(self, digest: bytes) -> None:
         if self.input not in ("", digest.hex()):
             raise UsageError(
                 f"this key is bound to another input list, with the SHA-256 {self.input}; "
-                "a mix key serves one list only, so use that list or generate a new key"
+                "it serves one list only, so use that list or generate a new key"
             )
+
+    def bind(self, digest: bytes) -> None:
+        self.check_input(digest)
+        self.input = digest.hex()
+
+    def reserve(self, digest: bytes) -> None:
+        if self.reserved not in ("", digest.hex()):
+            raise UsageError(
+                f"this key is reserved for another election, with the fingerprint {self.reserved}; "
+                "a key serves one election only, so generate a new one"
+            )
+        if self.input and not self.reserved:
+            raise UsageError(
+                f"this key has served a list already, with the SHA-256 {self.input}; "
+                "an election needs a key of its own, so generate a new one"
+            )
+        self.reserved = digest.hex()
 
     def check_unspent(self, identifier: bytes) -> None:
         if identifier.hex() in self.spent:
@@ -80,8 +100,8 @@ class Ledger:
         data = self.folder.read(STATE_FILE)
         with located(path):
             names = [each.name for each in fields(State)]
-            table = self.folder.loads(_FORMAT, data, names)
-            state = State(**{name: table[name] for name in names})
+            table = self.folder.loads(_FORMAT, data, names[:-1], optional=names[-1:])
+            state = State(**{name: table[name] for name in names if name in table})
             if (state.key, state.party) != (self._state.key, self._state.party):
                 raise InputError("it belongs to another key or party")
         return state

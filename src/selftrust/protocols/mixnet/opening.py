@@ -1,17 +1,32 @@
 """How every session with a key begins: with checks that can fail at no cost."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from selftrust.errors import InputError, SetupMismatch, UsageError
-from selftrust.protocols.mixnet.committee import Committee, Progress, short
+from selftrust.protocols.mixnet.committee import Committee, Progress, digest, short
 from selftrust.protocols.mixnet.elgamal import Ciphertexts, require
-from selftrust.protocols.mixnet.key_share import KeyShare
+from selftrust.protocols.mixnet.key_share import MIXING, KeyShare
 from selftrust.runtime.channel import Channel
+from selftrust.wording import counted
+
+
+def check_purpose(
+    key: KeyShare,
+    purposes: Sequence[str] = MIXING,
+    deed: str = "shuffle or decrypt a list",
+) -> None:
+    if not isinstance(key, KeyShare):
+        raise UsageError(f"the key must be this party's KeyShare, not a {type(key).__name__}")
+    if key.purpose not in purposes:
+        raise UsageError(
+            f"a {key.purpose} key cannot {deed}; "
+            f"generate one with the purpose {' or '.join(purposes)}"
+        )
 
 
 def convene(channel: Channel | None, key: KeyShare, progress: Progress | None) -> Committee:
-    if not isinstance(key, KeyShare):
-        raise UsageError(f"the key must be this party's KeyShare, not a {type(key).__name__}")
+    """For a key that has passed `check_purpose`."""
     committee = Committee(channel, key.party, progress)
     if len(committee.members) < key.parameters.threshold:
         raise UsageError(
@@ -36,6 +51,28 @@ async def compare_setup(
             )
     if others := [party for party in committee.members if party not in key.holders]:
         raise SetupMismatch(f"{committee.names(others)} had no part in generating this key", others)
+
+
+async def agree_on_input(
+    committee: Committee,
+    key: KeyShare,
+    step: str,
+    ciphertexts: Ciphertexts,
+    settings: Mapping[str, str],
+    check: Callable[[], None] = lambda: None,
+) -> bytes:
+    """The list's digest. Nobody binds its key before all have the list and are free to take it."""
+
+    def check_all() -> None:
+        key._check_input(source)
+        check()
+
+    source = await committee.compute(lambda: digest(ciphertexts.to_bytes()))
+    described = f"{source.hex()} ({counted(len(ciphertexts), 'row')})"
+    await compare_setup(committee, key, step, {"input list": described, **settings})
+    await committee.consent(f"{step} this list", check_all)
+    await committee.compute(partial(key._bind, source))
+    return source
 
 
 def check_list(key: KeyShare, ciphertexts: Ciphertexts) -> None:

@@ -14,7 +14,7 @@ from selftrust.protocols.mixnet.committee import Progress
 from selftrust.protocols.mixnet.info import LARGEST_COUNT
 from selftrust.protocols.mixnet.key_folder import KeyFolder
 from selftrust.protocols.mixnet.key_share import KeyShare
-from selftrust.protocols.mixnet.opening import compare_setup, convene
+from selftrust.protocols.mixnet.opening import check_purpose, compare_setup, convene
 from selftrust.protocols.mixnet.permutation import SEED_SIZE, Permutation
 from selftrust.protocols.mixnet.setting import Files, Setting, source_of
 from selftrust.protocols.mixnet.shuffle_proof import COMMITMENT, prove_commitment, verify_commitment
@@ -164,6 +164,7 @@ async def precompute(
     progress: Progress | None = None,
 ) -> Precomputation:
     """Prepare one shuffle of up to `max_rows` rows, by these parties or by some of them."""
+    check_purpose(key)
     committee = convene(channel, key, progress)
     for name, value in (("number of rows", max_rows), ("width", width)):
         if type(value) is not int or not 1 <= value <= LARGEST_COUNT:

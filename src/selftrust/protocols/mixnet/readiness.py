@@ -7,6 +7,7 @@ from selftrust.protocols.mixnet.committee import digest
 from selftrust.protocols.mixnet.elgamal import Ciphertexts
 from selftrust.protocols.mixnet.key_share import KeyShare
 from selftrust.protocols.mixnet.ledger import State
+from selftrust.protocols.mixnet.opening import check_purpose
 from selftrust.protocols.mixnet.precomputation import Precomputation
 from selftrust.protocols.mixnet.record import Record
 from selftrust.protocols.mixnet.verifier import verify
@@ -17,9 +18,15 @@ def key_state(key: KeyShare) -> State:
     return key._ledger.read()
 
 
+def check_mixing(key: KeyShare) -> None:
+    """Raise `UsageError` unless the key is one that shuffles, and no election has reserved it."""
+    check_purpose(key)
+    key._check_reservation(key_state(key))
+
+
 def check_input(key: KeyShare, ciphertexts: Ciphertexts) -> None:
-    """Raise `UsageError` if the key is bound to another list."""
-    key_state(key).check_input(digest(ciphertexts.to_bytes()))
+    """Raise `UsageError` if the key is bound to another list, or reserved."""
+    key._check_input(digest(ciphertexts.to_bytes()))
 
 
 def fitting_precomputation(

@@ -5,17 +5,16 @@ from functools import partial
 from selftrust.errors import UsageError
 from selftrust.protocols.mixnet import shuffle_proof
 from selftrust.protocols.mixnet.chain import chain_digest, shuffle_limits, verify_link
-from selftrust.protocols.mixnet.committee import Committee, Progress, digest, short
+from selftrust.protocols.mixnet.committee import Progress, digest, short
 from selftrust.protocols.mixnet.elgamal import Ciphertexts
 from selftrust.protocols.mixnet.key_share import MIX, KeyShare
-from selftrust.protocols.mixnet.opening import check_list, compare_setup, convene
+from selftrust.protocols.mixnet.opening import agree_on_input, check_list, check_purpose, convene
 from selftrust.protocols.mixnet.permutation import Permutation
 from selftrust.protocols.mixnet.precomputation import Precomputation
 from selftrust.protocols.mixnet.record import Record
 from selftrust.protocols.mixnet.setting import Files, Setting
 from selftrust.protocols.mixnet.transfer import publish
 from selftrust.runtime.channel import Channel
-from selftrust.wording import counted
 
 
 async def shuffle(
@@ -30,6 +29,7 @@ async def shuffle(
 
     The rows are taken as they are: one that copies or alters another shows in the plaintexts.
     """
+    check_purpose(key)
     committee = convene(channel, key, progress)
     check_list(key, ciphertexts)
     if precomputation is not None and not isinstance(precomputation, Precomputation):
@@ -39,9 +39,13 @@ async def shuffle(
     max_rows = None if ready is None else ready.max_rows
     limits = shuffle_limits(setting, len(ciphertexts), max_rows)
 
+    def check_ready() -> None:
+        if ready is not None:
+            ready._check(key, members, len(ciphertexts), ciphertexts.width)
+
     async with committee.in_step():
-        source = await committee.compute(lambda: digest(ciphertexts.to_bytes()))
-        await _agree_on_input(committee, key, ciphertexts, source, ready)
+        settings = {"precomputation": "none" if ready is None else short(ready._identifier)}
+        source = await agree_on_input(committee, key, "shuffle", ciphertexts, settings, check_ready)
         permutation = None if ready is None else await committee.compute(ready._spend)
 
         rows, shuffles = ciphertexts, {}
@@ -66,35 +70,6 @@ async def shuffle(
     key._verified.add(chain)
     committee.progress("shuffling", 1.0)
     return Record(setting, ciphertexts, shuffles=shuffles, shuffled=rows, max_rows=max_rows)
-
-
-async def _agree_on_input(
-    committee: Committee,
-    key: KeyShare,
-    ciphertexts: Ciphertexts,
-    source: bytes,
-    ready: Precomputation | None,
-) -> None:
-    """No party binds its key before all have the same list and are free to take it."""
-
-    def check() -> None:
-        key._ledger.read().check_input(source)
-        if ready is not None:
-            ready._check(key, committee.members, len(ciphertexts), ciphertexts.width)
-
-    def bind() -> None:
-        with key._ledger.open() as state:
-            state.check_input(source)
-            state.input = source.hex()
-
-    settings = {
-        "input list": f"{source.hex()} ({counted(len(ciphertexts), 'row')})",
-        "precomputation": "none" if ready is None else short(ready._identifier),
-    }
-    await compare_setup(committee, key, "shuffle", settings)
-    await committee.consent("shuffle this list", check)
-    if key.purpose == MIX:
-        await committee.compute(bind)
 
 
 def _take_turn(
