@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 
 from selftrust.errors import InputError, UsageError, VerificationError
 from selftrust.protocols.mixnet import layout
@@ -28,6 +29,7 @@ def verify(
     ciphertexts: Ciphertexts | Callable[[PublicKey], Ciphertexts] | None = None,
     type: str | None = None,
     keep_proofs: bool = True,
+    progress: Callable[[str, float], object] | None = None,
 ) -> Record:
     """The record in `folder`, if it is valid and has each value that is given here.
 
@@ -68,13 +70,16 @@ def verify(
             raise VerificationError(f"{layout.INPUT}: it is not the list that was demanded")
     del ciphertexts
 
+    tell = partial(progress or (lambda task, done: None), "verifying")
+    tell(0.0)
     checker = ProofChecker(files, record, keep_proofs)
     if its_type != layout.DECRYPTION:
-        checker.shuffles(last_shuffler)
+        checker.shuffles(last_shuffler, tell)
     if its_type == layout.SHUFFLING or files.has(layout.SHUFFLED):
         checker.shuffled_output()
     if its_type != layout.SHUFFLING:
         checker.decryption()
+    tell(1.0)
     return record
 
 

@@ -1,6 +1,6 @@
 """The verifier's walk through a record's proofs. Every fault names its step and its files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from selftrust.errors import InputError, VerificationError
@@ -61,7 +61,7 @@ class ProofChecker:
         self._parties = range(1, self._parameters.parties + 1)
         self._list, self._list_path = record.ciphertexts, layout.INPUT
 
-    def shuffles(self, last_shuffler: int) -> None:
+    def shuffles(self, last_shuffler: int, tell: Callable[[float], object]) -> None:
         record, folder = self._record, self._folder
         with step("finding the shuffles"):
             if folder.has(layout.MAX_ROWS):
@@ -82,6 +82,7 @@ class ProofChecker:
             with step(f"checking the shuffle of party {party}"):
                 self._list = self._shuffle(files, note)
             self._list_path, shuffles[party] = files.output, files.kept
+            tell(len(shuffles) / (len(parties) + 1))
         record.shuffles, record.shuffled = shuffles, self._list
 
     def shuffled_output(self) -> None:
