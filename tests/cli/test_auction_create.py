@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from selftrust.apps.auction.definition_text import parse_addresses, parse_deadline
+from selftrust.apps.deployment.words import parse_addresses, parse_deadline
 from selftrust.net import Identity, Roster
 from tests.cli.auction_rig import BIDDERS, House
 from tests.net.commands import assert_refused, invoke

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from selftrust.apps.auction.definition import Definition
 from selftrust.apps.auction.terms import Bid
+from selftrust.apps.deployment.client_folder import Receipts, beside_key
 from selftrust.apps.deployment.keeping import keep, kept
-from selftrust.clients import Answers, ClientKey, check_receipt, seal
-from selftrust.clients.https.sending import try_sending
-from selftrust.errors import InputError, UsageError, VerificationError
+from selftrust.clients import Answers, ClientKey, seal
+from selftrust.errors import InputError, UsageError
 from selftrust.groups import tuple_hash
 from selftrust.net.documents import Format, base64_field, decode_text, located, text_field
-from selftrust.protocols.clients.keys import KEY_FILE
 
 _FORMAT = Format("selftrust-bid", 1)
 _BID_FILE = "bid.toml"
@@ -32,16 +31,8 @@ class Bidder:
 
     def __init__(self, definition: Definition, key_path: Path) -> None:
         """The record is beside the key, whose file or folder `key_path` is."""
-        if not key_path.exists():
-            raise InputError(f"there is no {key_path}; a bidder's folder comes from auction keygen")
+        home = beside_key(key_path, "bids", "a bidder's folder comes from auction keygen")
         self._definition = definition
-        if key_path.is_dir():
-            home = key_path / "bids"
-        else:
-            # One folder may hold the files of several keys.
-            home = key_path.with_name(
-                "bids" if key_path.name == KEY_FILE else f"{key_path.stem}-bids"
-            )
         self.folder = home / definition.fingerprint
 
     def sealed(self) -> SealedBid | None:
@@ -69,29 +60,17 @@ class Bidder:
 
     def send(self, sealed: SealedBid, wait: float) -> Answers:
         """Send the bid to every server, and keep the receipts."""
-        definition = self._definition
-        event, addresses = definition.event, definition.addresses
-        answers = try_sending(event, sealed.name, sealed.submission, addresses, wait)
-        for server, receipt in answers.received.items():
-            keep(self._receipt_file(server), receipt)
-        return answers
+        return self._receipts(sealed).collect(sealed.name, self._definition.addresses, wait)
 
     def receipts(self, sealed: SealedBid) -> dict[int, bytes]:
         """Those that have been kept, by server."""
-        event, found = self._definition.event, {}
-        for file in map(self._receipt_file, event.servers):
-            if (receipt := kept(file)) is not None:
-                try:
-                    found[check_receipt(event, sealed.submission, receipt)] = receipt
-                except VerificationError as error:
-                    raise InputError(f"{file}: {error}; remove it, and bid again") from None
-        return found
+        return self._receipts(sealed).read("bid again")
 
     def keep_certificate(self, certificate: bytes) -> None:
         keep(self.folder / "certificate.bin", certificate)
 
-    def _receipt_file(self, server: int) -> Path:
-        return self.folder / f"receipt-{server}.bin"
+    def _receipts(self, sealed: SealedBid) -> Receipts:
+        return Receipts(self._definition.event, sealed.submission, self.folder / "receipt")
 
     def _parse(self, data: bytes) -> SealedBid:
         with located(self.folder / _BID_FILE):

@@ -15,6 +15,7 @@ from typing import Any, Self
 from selftrust.apps.auction.report import amount
 from selftrust.apps.auction.terms import Terms
 from selftrust.apps.deployment import settings
+from selftrust.apps.deployment.words import time_text
 from selftrust.clients import Event, Roll
 from selftrust.errors import InputError
 from selftrust.net import Address, Roster
@@ -73,7 +74,7 @@ class Definition:
 
     @property
     def closing_time(self) -> str:
-        return f"{self.deadline:%Y-%m-%d %H:%M:%S} UTC"
+        return time_text(self.deadline)
 
     def seconds_left(self) -> float:
         """Until the deadline, by this machine's clock. After it, they are negative."""

@@ -10,7 +10,7 @@ from selftrust.apps.auction.definition import Definition, price_of
 from selftrust.apps.auction.terms import SIDES, Bid, Side
 from selftrust.apps.tables import parse_amount
 from selftrust.cli.auction import deployment
-from selftrust.cli.auction.deployment import note
+from selftrust.cli.deployment import note, refuse_weak, seconds_option
 from selftrust.cli.party import PATH, load_client_key, passphrase_file_option
 from selftrust.clients import Refused
 from selftrust.clients.https.sending import describe_server, is_passing
@@ -37,7 +37,7 @@ Examples:
 @click.option(
     "--allow-insecure", is_flag=True, help="Bid although the definition has weakened security."
 )
-@deployment.seconds_option("--wait", 5, "How long to keep trying an absent or busy server.")
+@seconds_option("--wait", 5, "How long to keep trying an absent or busy server.")
 @passphrase_file_option()
 def command(
     auction: Path,
@@ -55,13 +55,8 @@ def command(
     A bid is final. Run again, with the same AMOUNT or none, this sends the same bytes.
     """
     definition = Definition.load(auction)
-    for weakness in definition.options.weaknesses():
-        if not allow_insecure:
-            raise UsageError(
-                f"this auction is not safe to bid in: {weakness}\n"
-                "If it is only a test, give --allow-insecure."
-            )
-        note(f"Warning: {weakness}")
+    weaknesses = definition.options.weaknesses()
+    refuse_weak(weaknesses, allow_insecure, "this auction is not safe to bid in")
     bidder = Bidder(definition, key)
     if amount is not None:
         if side is None and definition.terms.has_sides:

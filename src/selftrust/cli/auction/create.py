@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from selftrust.apps.auction.terms import RULES, Terms
+from selftrust.cli.deployment import https_option, warn_of
 from selftrust.cli.options import share_options, with_options
 from selftrust.cli.party import PATH, roster_option
 from selftrust.options import Options
@@ -34,13 +35,7 @@ Example:
 @click.argument("name")
 @click.argument("bidders", metavar="BIDDER...", type=PATH, nargs=-1, required=True)
 @roster_option()
-@click.option(
-    "--https",
-    multiple=True,
-    required=True,
-    metavar="ADDRESS",
-    help="Where the servers take bids: HOST:PORT or PORT for each, with commas; or one PORT.",
-)
+@https_option("bids")
 @click.option(
     "--deadline", required=True, metavar="TIME", help="A date and time, or a span such as 2h."
 )
@@ -82,7 +77,8 @@ def command(
     A tie goes to the bidder who is named first.
     """
     from selftrust.apps.auction.definition import Definition, check_decimals, price_of
-    from selftrust.apps.auction.definition_text import parse_addresses, parse_deadline, summary
+    from selftrust.apps.auction.definition_text import summary
+    from selftrust.apps.deployment.words import parse_addresses, parse_deadline
     from selftrust.apps.tables import parse_amount
     from selftrust.clients import Roll
     from selftrust.net import Roster
@@ -102,6 +98,5 @@ def command(
     definition = Definition(name, servers, addresses, roll, end, terms, decimals, options)
     text = summary(definition)
     definition.save(out)
-    for weakness in options.weaknesses():
-        click.echo(f"Warning: {weakness}", err=True)
+    warn_of(options.weaknesses())
     click.echo(text)

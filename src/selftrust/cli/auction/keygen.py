@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from selftrust.cli.deployment import make_client_key
 from selftrust.cli.party import PATH, passphrase_file_option
 
 
@@ -22,13 +23,4 @@ def command(name: str, out: Path, passphrase_file: Path | None) -> None:
     DIR/client-key.toml is secret. DIR/client.toml is public: send it to whoever creates the
     auction. An existing key is never overwritten.
     """
-    from selftrust.clients import ClientKey
-    from selftrust.net.sealing import read_passphrase
-    from selftrust.protocols.clients.keys import KEY_FILE
-
-    passphrase = None if passphrase_file is None else read_passphrase(passphrase_file)
-    key = ClientKey.generate(name)
-    public_file = key.save(out, passphrase)
-    sealed = "not sealed" if passphrase is None else "sealed with the passphrase"
-    click.echo(f"Secret key: {out / KEY_FILE if out.is_dir() else out} ({sealed})")
-    click.echo(f"Public key: {public_file} ({key.name})")
+    make_client_key(name, out, passphrase_file)

@@ -8,6 +8,7 @@ from selftrust.apps.auction.bidder import Bidder
 from selftrust.apps.auction.definition import Definition
 from selftrust.apps.auction.server_result import CERTIFICATE, RESULT, decode_result
 from selftrust.cli.auction import deployment
+from selftrust.cli.deployment import json_option, note, seconds_option
 from selftrust.cli.party import PATH
 from selftrust.clients import Answers, check_certificate, fetch
 from selftrust.clients.https.sending import describe_server, is_passing
@@ -24,8 +25,8 @@ Example:
 )
 @deployment.definition_argument()
 @click.option("--key", type=PATH, metavar="DIR", help="Check that this bidder's bid was counted.")
-@deployment.seconds_option("--wait", 5, "How long to wait for the servers to have the result.")
-@deployment.json_option()
+@seconds_option("--wait", 5, "How long to wait for the servers to have the result.")
+@json_option()
 def command(auction: Path, key: Path | None, wait: float, as_json: bool) -> None:
     """Fetch an auction's outcome, and print it if every server gives the same.
 
@@ -42,15 +43,13 @@ def command(auction: Path, key: Path | None, wait: float, as_json: bool) -> None
     certificate = _certificate(definition, fetch(event, CERTIFICATE, addresses, wait=0))
     bids = counted(len(check_certificate(event, certificate).names), "bid")
     if bidder is None or sealed is None:
-        deployment.note(f"All servers have signed a list of {bids}.")
+        note(f"All servers have signed a list of {bids}.")
     else:
         bidder.keep_certificate(certificate)
         check_certificate(
             event, certificate, sealed.submission, [*bidder.receipts(sealed).values()]
         )
-        deployment.note(
-            f"The bid of {sealed.name} is on the list of {bids} that all servers signed."
-        )
+        note(f"The bid of {sealed.name} is on the list of {bids} that all servers signed.")
     if results.failures:
         raise _failure(definition, results)
     with located("the servers' result"):

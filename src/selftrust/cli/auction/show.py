@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from selftrust.cli.auction.deployment import definition_argument, note
+from selftrust.cli.auction.deployment import definition_argument
+from selftrust.cli.deployment import warn_of
 
 
 @click.command(
@@ -23,6 +24,5 @@ def command(auction: Path) -> None:
     from selftrust.apps.auction.definition_text import summary
 
     definition = Definition.load(auction)
-    for weakness in definition.options.weaknesses():
-        note(f"Warning: {weakness}")
+    warn_of(definition.options.weaknesses())
     click.echo(summary(definition))

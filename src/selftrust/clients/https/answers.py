@@ -18,6 +18,7 @@ _STATUSES = {
     "late": 410,
     "no-length": 411,
     "too-large": 413,
+    "early": 425,
     "too-frequent": 429,
     "storage": 503,
 }

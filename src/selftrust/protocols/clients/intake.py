@@ -3,7 +3,7 @@
 import threading
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Generic, Self, TypeVar
 
 from selftrust.errors import InputError, SetupMismatch, UsageError
@@ -22,7 +22,7 @@ _SUBMISSION, _CLOSED, _AGREED = b"S", b"C", b"L"
 
 
 class Intake(ABC, Generic[E, T]):
-    """It holds the first good submission of each name. Its methods block, and are thread-safe.
+    """It holds the first good submission of each slot. Its methods block, and are thread-safe.
 
     `T` is what checking a payload yields. That is kept in memory only.
     """
@@ -39,7 +39,7 @@ class Intake(ABC, Generic[E, T]):
         self.closed = False
         self._identity = identity
         self._lock = threading.Lock()
-        self._held: dict[str, Envelope] = {}
+        self._held: dict[Hashable, Envelope] = {}
         self._checked: dict[bytes, T] = {}
         self._closed_for_good = self._released = False
         self._agreed: bytes | None = None
@@ -52,6 +52,27 @@ class Intake(ABC, Generic[E, T]):
     @abstractmethod
     def _check(self, envelopes: Sequence[Envelope]) -> list[T | Refused]:
         """Judge the payloads. It runs outside the lock."""
+
+    def _check_forwarded(self, envelopes: Sequence[Envelope]) -> list[T | Refused]:
+        """Judge the payloads that a peer brings to the close."""
+        return self._check(envelopes)
+
+    def _slot(self, envelope: Envelope) -> Hashable:
+        """What no two held submissions have in common."""
+        return envelope.name
+
+    def _label(self, envelope: Envelope) -> bytes:
+        """The 32 bytes by which the servers know a submission at the close."""
+        return envelope.digest
+
+    def _objection(self, envelope: Envelope, pending: int) -> Refused | None:
+        """Why it cannot join those held and `pending` more. An objection is never withdrawn."""
+        if len(self._held) + pending >= self.event.capacity:
+            return Refused("full", "the event has no room for more submissions")
+        return None
+
+    def _hold(self, envelope: Envelope) -> None:
+        self._held[self._slot(envelope)] = envelope
 
     def __len__(self) -> int:
         """How many submissions this server holds."""
@@ -119,33 +140,32 @@ class Intake(ABC, Generic[E, T]):
         return envelope
 
     def _is_new(self, envelope: Envelope) -> bool:
-        return not self.closed and envelope.name not in self._held and self._has_room(0)
-
-    def _has_room(self, pending: int) -> bool:
-        return len(self._held) + pending < self.event.capacity
+        if self.closed or self._slot(envelope) in self._held:
+            return False
+        return self._objection(envelope, 0) is None
 
     def _admit(
         self, envelopes: Iterable[Envelope], verdicts: dict[bytes, T | Refused]
     ) -> dict[bytes, Refused]:
         """Store those that can be taken. Gives the refusals of the others, by digest."""
         refusals: dict[bytes, Refused] = {}
-        taken: dict[str, Envelope] = {}
+        taken: dict[Hashable, Envelope] = {}
         checked: dict[bytes, T] = {}
         for envelope in envelopes:
-            name, digest = envelope.name, envelope.digest
-            first = self._held.get(name) or taken.get(name)
+            slot, digest = self._slot(envelope), envelope.digest
+            first = self._held.get(slot) or taken.get(slot)
             if first is not None and first.digest == digest:
                 continue
             if self.closed:
                 refusals[digest] = Refused("late", "the event is closed")
             elif first is not None:
-                refusals[digest] = Refused("duplicate", f"{name} has submitted already")
-            elif not self._has_room(len(taken)):
-                refusals[digest] = Refused("full", "the event has no room for more submissions")
+                refusals[digest] = self._duplicate(envelope)
+            elif (objection := self._objection(envelope, len(taken))) is not None:
+                refusals[digest] = objection
             elif isinstance(verdict := verdicts[digest], Refused):
                 refusals[digest] = verdict
             else:
-                taken[name], checked[digest] = envelope, verdict
+                taken[slot], checked[digest] = envelope, verdict
         try:
             if taken and self._journal is not None:
                 self._journal.append([_SUBMISSION + item.data for item in taken.values()])
@@ -156,17 +176,21 @@ class Intake(ABC, Generic[E, T]):
             )
             failure.__cause__ = error
             return refusals | dict.fromkeys(checked, failure)
-        self._held |= taken
+        for envelope in taken.values():
+            self._hold(envelope)
         self._checked |= checked
         return refusals
+
+    def _duplicate(self, envelope: Envelope) -> Refused:
+        return Refused("duplicate", f"{envelope.name} has submitted already")
 
     def _receipt(self, envelope: Envelope) -> bytes:
         return make_receipt(self.event, self.server, self._identity, envelope.digest)
 
     def _holdings(self) -> dict[bytes, Envelope]:
-        """Close, and give all that is held, by digest."""
+        """Close, and give all that is held, by label."""
         self.close()
-        return {envelope.digest: envelope for envelope in self._held.values()}
+        return {self._label(envelope): envelope for envelope in self._held.values()}
 
     def _commit_to(self, digest: bytes) -> None:
         """Bind this store to one list. Results for two lists would show who differs in them."""
@@ -180,16 +204,20 @@ class Intake(ABC, Generic[E, T]):
                 )
 
     def _record(self, kind: bytes, content: bytes) -> None:
+        self._record_all([kind + content])
+
+    def _record_all(self, records: Sequence[bytes]) -> None:
+        """A crash leaves all of them, or none."""
         if self._journal is not None:
             if self._released:
                 raise UsageError("this desk has released its store; open a new one on it")
-            self._journal.append([kind + content])
-        self._apply(kind, content)
+            self._journal.append(records)
+        for record in records:
+            self._apply(record[:1], record[1:])
 
     def _apply(self, kind: bytes, content: bytes) -> None:
         if kind == _SUBMISSION:
-            envelope = Envelope.parse(content)
-            self._held[envelope.name] = envelope
+            self._hold(Envelope.parse(content))
         elif kind == _CLOSED:
             self.closed = self._closed_for_good = True
         else:

@@ -22,7 +22,7 @@ _LABEL = wire.Label("close", 1)
 
 @dataclass(frozen=True)
 class Union(Generic[T]):
-    """All by digest."""
+    """All by the intake's labels, which are the digests unless it says otherwise."""
 
     envelopes: dict[bytes, Envelope]
     holders: dict[bytes, list[int]]
@@ -37,9 +37,24 @@ async def unite(
 
     A forwarded submission that is refused is its forwarder's fault, unless the reason is `private`.
     """
-    await _compare_events(rounds, intake)
+    await compare_events(rounds, intake)
     envelopes: dict[bytes, Envelope] = await compute(intake._holdings)
-    holders = await _exchange_inventories(rounds, sorted(envelopes), intake.event.capacity)
+    union = await pool(rounds, compute, intake, envelopes, intake.event.capacity, private)
+    _refuse_double_holdings(rounds, union.envelopes, union.holders)
+    return union
+
+
+async def pool(
+    rounds: Rounds,
+    compute: Compute,
+    intake: Intake[Any, T],
+    mine: Mapping[bytes, Envelope],
+    capacity: int,
+    private: str | None = None,
+) -> Union[T]:
+    """All that the servers bring, up to `capacity` each, once the events have been compared."""
+    envelopes = dict(mine)
+    holders = await _exchange_inventories(rounds, sorted(envelopes), capacity)
 
     # Each submission comes from its first holder, to each server that lacks it.
     owed: dict[tuple[int, int], list[bytes]] = {}
@@ -57,13 +72,12 @@ async def unite(
         for peer, digests in wanted.items():
             with rounds.blaming(peer):
                 judged = await compute(partial(_judge, intake, received[peer], digests, private))
-            for envelope, verdict in judged:
-                envelopes[envelope.digest], verdicts[envelope.digest] = envelope, verdict
-    _refuse_double_holdings(rounds, envelopes, holders)
+            for digest, (envelope, verdict) in zip(digests, judged, strict=True):
+                envelopes[digest], verdicts[digest] = envelope, verdict
     return Union(envelopes, holders, verdicts)
 
 
-async def _compare_events(rounds: Rounds, intake: Intake[Any, Any]) -> None:
+async def compare_events(rounds: Rounds, intake: Intake[Any, Any]) -> None:
     """It comes first, since the sizes that later rounds allow depend on the event."""
     mine = _LABEL.line + intake.event.digest
     theirs = await rounds.announce("event", mine, dict.fromkeys(rounds.peers, 256), exact=False)
@@ -104,13 +118,13 @@ def _judge(
     reader.finish()
     try:
         envelopes = [unwrap(intake.event, data, intake.max_size) for data in submissions]
-        verdicts = intake._check(envelopes)
+        verdicts = intake._check_forwarded(envelopes)
         for verdict in verdicts:
             if isinstance(verdict, Refused) and verdict.reason != private:
                 raise verdict
     except Refused as refusal:
         raise InputError(f"it forwarded a submission that no server may take: {refusal}") from None
-    if [envelope.digest for envelope in envelopes] != list(digests):
+    if list(map(intake._label, envelopes)) != list(digests):
         raise InputError("it forwarded a submission other than the one it listed")
     return list(zip(envelopes, verdicts, strict=True))
 

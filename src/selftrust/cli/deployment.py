@@ -1,0 +1,67 @@
+"""What the commands of deployed auctions and elections share."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from selftrust.errors import UsageError
+
+_Decorator = Callable[[Any], Any]
+
+
+def https_option(what: str) -> _Decorator:
+    text = f"Where the servers take {what}: HOST:PORT or PORT for each, with commas; or one PORT."
+    return click.option("--https", multiple=True, required=True, metavar="ADDRESS", help=text)
+
+
+def json_option() -> _Decorator:
+    return click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON.")
+
+
+def seconds_option(flag: str, default: float, text: str) -> _Decorator:
+    def check(_: click.Context, __: click.Parameter, value: float) -> float:
+        if not 0 <= value < math.inf:
+            raise click.BadParameter("give a number of seconds, 0 or more")
+        return value
+
+    return click.option(
+        flag,
+        type=float,
+        default=default,
+        show_default=True,
+        callback=check,
+        metavar="SECONDS",
+        help=text,
+    )
+
+
+def note(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def warn_of(weaknesses: Iterable[str]) -> None:
+    for weakness in weaknesses:
+        note(f"Warning: {weakness}")
+
+
+def refuse_weak(weaknesses: Sequence[str], allowed: bool, danger: str) -> None:
+    """Whoever wrote the definition chose its security, and a client must agree to less."""
+    if weaknesses and not allowed:
+        raise UsageError(f"{danger}: {weaknesses[0]}\nIf it is only a test, give --allow-insecure.")
+    warn_of(weaknesses)
+
+
+def make_client_key(name: str, out: Path, passphrase_file: Path | None) -> None:
+    from selftrust.clients import ClientKey
+    from selftrust.net.sealing import read_passphrase
+    from selftrust.protocols.clients.keys import KEY_FILE
+
+    passphrase = None if passphrase_file is None else read_passphrase(passphrase_file)
+    key = ClientKey.generate(name)
+    public_file = key.save(out, passphrase)
+    sealed = "not sealed" if passphrase is None else "sealed with the passphrase"
+    click.echo(f"Secret key: {out / KEY_FILE if out.is_dir() else out} ({sealed})")
+    click.echo(f"Public key: {public_file} ({key.name})")
