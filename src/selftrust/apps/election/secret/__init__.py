@@ -1,0 +1,1 @@
+"""The count in which no ballot is opened."""
