@@ -15,3 +15,9 @@ def duration(seconds: float) -> str:
     if seconds < 100:
         return f"{max(1, math.ceil(seconds))} s"
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def cell_text(text: str) -> str:
+    """For a CSV file. An apostrophe keeps a spreadsheet from taking it as a formula."""
+    risky = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\n"))
+    return f"'{text}" if risky else text

@@ -12,6 +12,7 @@ from selftrust.bench.records import CaseRecord
 from selftrust.bench.summary import figure_names
 from selftrust.bench.terminal import finite, plain
 from selftrust.options import CHOICES
+from selftrust.wording import cell_text
 
 VERSION = 1
 
@@ -21,7 +22,6 @@ _RUN = ("run", "repeat", "started", "error")
 _SAMPLE = ("party", "host", "processor", "kernel_path", "python", "version", "operations")
 _COSTS = tuple(f"{phase}_{metric}" for phase in PHASES for metric in METRICS)
 _TAKEN = frozenset({*_CASE, *_RUN, *_SAMPLE, *_COSTS, "format_version"})
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 class Rows:
@@ -88,10 +88,7 @@ def _cells(row: Iterable[Any]) -> list[Any]:
 
 @functools.lru_cache(maxsize=1024)
 def _text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from taking it as a formula."""
-    text = plain(text, keep="\n\t")
-    risky = text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\n"))
-    return f"'{text}" if risky else text
+    return cell_text(plain(text, keep="\n\t"))
 
 
 WRITERS = {"csv": write_csv, "json": write_json}

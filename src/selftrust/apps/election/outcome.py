@@ -39,6 +39,8 @@ class Count:
     pairwise: tuple[tuple[int, ...], ...] | None = None
     """For schulze: at [a][b], the ballots that rank a above b."""
     condorcet_winner: int | None = None
+    tied: tuple[int, ...] = ()
+    """For schulze: those among whom the order of the list decided a seat."""
 
 
 @dataclass(frozen=True)
