@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from selftrust.apps.deployment import settings
 from selftrust.apps.election.contest import APPROVAL, IRV, STV, Contest
+from selftrust.apps.election.secret.layout import BitLayout
 from selftrust.errors import InputError, UsageError
 from selftrust.groups import get_group
 from selftrust.groups.field_group import FieldGroup
@@ -79,6 +80,8 @@ class Election:
                 raise InputError(f"{key} must be a whole number from 1 to {most:,}")
         settings.check_addresses(self.roster, self.addresses)
         check_contests(self.contests, self.tally, self.reveal)
+        if self.tally == SECRET:
+            BitLayout(self)  # It refuses a ballot that would be too large.
         self._check_key()
 
     def __repr__(self) -> str:

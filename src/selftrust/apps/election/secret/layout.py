@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import permutations, takewhile
+from typing import TYPE_CHECKING
 
 from selftrust.apps.election.contest import APPROVAL, CUT, IRV, PLURALITY, Contest, Ranking
-from selftrust.apps.election.definition import Election
 from selftrust.errors import InputError
 from selftrust.protocols.ballots.validity import AtMost, Order, Rule
+
+if TYPE_CHECKING:
+    from selftrust.apps.election.definition import Election
 
 MAX_WIDTH = 2000
 """It admits a ranking of 45 candidates, and keeps a ballot in P-256 under a megabyte."""
@@ -15,7 +18,7 @@ MAX_WIDTH = 2000
 class BitLayout:
     """Each contest has a bit for each candidate or, if it is ranked, for each ordered pair."""
 
-    def __init__(self, election: Election) -> None:
+    def __init__(self, election: "Election") -> None:
         self._contests = election.contests
         self._columns: list[range] = []
         self.width = 0
