@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         second_price,
         uniform_price,
     )
+    from selftrust.apps.election.methods import count_ballots
     from selftrust.apps.tables import Row, Table, parse_amount, read_table
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "BidFile",
     "Row",
     "Table",
+    "count_ballots",
     "double_auction",
     "first_price",
     "parse_amount",
@@ -36,6 +38,7 @@ __getattr__, __dir__ = lazy.exports(
         "auction": ("AuctionResult", "second_price_auction"),
         "auction.bid_file": ("BidFile", "read_bids"),
         "auction.by_name": ("double_auction", "first_price", "second_price", "uniform_price"),
+        "election.methods": ("count_ballots",),
         "tables": ("Row", "Table", "parse_amount", "read_table"),
     },
     ("auction",),
