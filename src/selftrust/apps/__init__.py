@@ -13,18 +13,22 @@ if TYPE_CHECKING:
         second_price,
         uniform_price,
     )
+    from selftrust.apps.election.files import BallotFile, FileContest, read_ballots
     from selftrust.apps.election.methods import count_ballots
     from selftrust.apps.tables import Row, Table, parse_amount, read_table
 
 __all__ = [
     "AuctionResult",
+    "BallotFile",
     "BidFile",
+    "FileContest",
     "Row",
     "Table",
     "count_ballots",
     "double_auction",
     "first_price",
     "parse_amount",
+    "read_ballots",
     "read_bids",
     "read_table",
     "second_price",
@@ -39,6 +43,7 @@ __getattr__, __dir__ = lazy.exports(
         "auction.bid_file": ("BidFile", "read_bids"),
         "auction.by_name": ("double_auction", "first_price", "second_price", "uniform_price"),
         "election.methods": ("count_ballots",),
+        "election.files": ("BallotFile", "FileContest", "read_ballots"),
         "tables": ("Row", "Table", "parse_amount", "read_table"),
     },
     ("auction",),

@@ -22,7 +22,7 @@ def read_body(text: str, header: Record) -> tuple[list[int], list[list[str]]]:
     lines: list[int] = []
     columns: list[list[str]] = [[] for _ in titles]
     lengths: list[int] = []
-    for line, row in _rows(text, header):
+    for line, row in read_rows(text, header):
         if len(row) > width:
             _check_surplus(line, row, header, width)
         cells = row[:width] + [""] * (width - len(row))
@@ -37,7 +37,8 @@ def read_body(text: str, header: Record) -> tuple[list[int], list[list[str]]]:
     return lines, columns
 
 
-def _rows(text: str, header: Record) -> Iterator[tuple[int, list[str]]]:
+def read_rows(text: str, header: Record) -> Iterator[tuple[int, list[str]]]:
+    """Every row below the header, also the empty ones, with the line on which it starts."""
     source = islice(io.StringIO(text), header.last_line, None)
     reader = csv.reader(source, delimiter=header.separator, skipinitialspace=True, strict=True)
     line = header.last_line + 1

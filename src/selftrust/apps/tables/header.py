@@ -67,7 +67,7 @@ def find_header(text: str, wanted: Sequence[Sequence[str]]) -> Record:
     """The header. Each item of `wanted` lists the names that one of its columns may have."""
     declared = _DECLARATION.match(text)
     separators = declared["separator"] if declared else _SEPARATORS
-    samples = [_sample(text, separator, skip=bool(declared)) for separator in separators]
+    samples = [sample_rows(text, separator) for separator in separators]
     if not all(samples):
         unread = any(map(str.isalnum, text[declared.end() if declared else 0 :]))
         problem = "the first row is far too long; does it leave a quotation mark open?"
@@ -75,7 +75,9 @@ def find_header(text: str, wanted: Sequence[Sequence[str]]) -> Record:
     return _by_names(samples, wanted) if wanted else _by_shape(samples)
 
 
-def _sample(text: str, separator: str, skip: bool) -> list[Record]:
+def sample_rows(text: str, separator: str) -> list[Record]:
+    """The first rows that are not empty."""
+    skip = bool(_DECLARATION.match(text))
     lines = io.StringIO(text[:_SAMPLE_SIZE])
     if skip:
         next(lines)
