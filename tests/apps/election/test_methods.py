@@ -22,11 +22,11 @@ def letters(method, size=3, seats=1, **ballots):
 
 
 def real(name, method, **settings):
-    ballots = Counter()
-    for number, order in re.findall(r"(?m)^(\d+): (.*)", shared_path(name).read_text()):
+    ballots, text = Counter(), shared_path(f"data/{name}").read_text()
+    for number, order in re.findall(r"(?m)^(\d+): (.*)", text):
         ranks = [re.findall(r"\d+", rank) for rank in re.findall(r"\{.*?\}|\d+", order)]
         ballots[tuple(tuple(int(c) - 1 for c in rank) for rank in ranks)] += int(number)
-    expected = shared_json("expected.json")[name]
+    expected = shared_json("data/expected.json")[name]
     return count(contest(method, len(expected["candidates"]), **settings), ballots), expected
 
 
