@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from selftrust.cli.party import PATH
+from selftrust.errors import UsageError
 from selftrust.protocols.mixnet import layout
 
 if TYPE_CHECKING:
@@ -20,9 +21,14 @@ if TYPE_CHECKING:
     epilog="""\b
 Example:
   selftrust verify record
+  selftrust verify record --expect FINGERPRINT --code CODE
   selftrust verify record --type mixing --public-key key.raw --ciphertexts ballots.raw""",
 )
 @click.argument("folder", metavar="DIR", type=PATH)
+@click.option("--expect", metavar="FINGERPRINT", help="Demand the election with this fingerprint.")
+@click.option(
+    "--code", metavar="CODE", help="Say what became of the ballot with this tracking code."
+)
 @click.option("--type", type=click.Choice(layout.TYPES), help="Demand this type of record.")
 @click.option("--session", metavar="SID", help="Demand this session identifier.")
 @click.option("--auxsid", metavar="ID", help="Demand this auxiliary session identifier.")
@@ -32,14 +38,44 @@ Example:
 @click.option("--allow-weak", is_flag=True, help="Accept a small group or short challenges.")
 @click.option("--json", "as_json", is_flag=True, help="Print what was established as JSON.")
 def command(
-    folder: Path, public_key: Path | None, ciphertexts: Path | None, as_json: bool, **options: Any
+    folder: Path,
+    expect: str | None,
+    code: str | None,
+    allow_weak: bool,
+    as_json: bool,
+    **demands: Any,
 ) -> None:
-    """Check the record of a mix, a shuffle or a decryption, and print what it proves.
+    """Check the record of an election, a mix, a shuffle or a decryption, and print what it proves.
 
-    DIR holds protInfo.xml and nizkp/, as selftrust or Verificatum wrote them. The files of
-    plaintexts that selftrust writes beside them are checked too. The exit status is 0 for a valid
-    record, 1 for one that is wrong or is not the one demanded, and 2 if there is no record.
+    An election's DIR holds election.toml. Its ballots, proofs and signatures are checked, and it
+    is counted again. --expect and --code are for an election, and the other demands for a mix.
+
+    Any other DIR holds protInfo.xml and nizkp/, as selftrust or Verificatum wrote them. The files
+    of plaintexts that selftrust writes beside them are checked too.
+
+    The exit status is 0 for a valid record, 1 for one that is wrong, is not the one demanded or
+    lacks the code, and 2 if there is no record.
     """
+    from selftrust.apps.election.record_layout import MIX, is_election
+
+    if expect is None and code is None and not is_election(folder):
+        _verify_mix(folder, as_json, allow_weak=allow_weak, **demands)
+        return
+    from selftrust.cli.verify_election import show_election
+
+    for name, value in demands.items():
+        if value is not None:
+            raise UsageError(
+                f"--{name.replace('_', '-')} is for a mix, and an election's definition settles "
+                f"that; use --expect, or verify {folder / MIX} alone"
+            )
+    show_election(folder, expect, code, allow_weak, as_json)
+
+
+def _verify_mix(
+    folder: Path, as_json: bool, public_key: Path | None, ciphertexts: Path | None, **options: Any
+) -> None:
+    from selftrust.apps.election.record_layout import RESULTS
     from selftrust.apps.published_messages import OTHERS, check_messages
     from selftrust.protocols.mixnet.folder import Folder
     from selftrust.protocols.mixnet.formats import load_ciphertexts, load_public_key
@@ -60,6 +96,10 @@ def command(
     if record.plaintexts is None:
         for name in filter(files.has, [layout.PLAINTEXTS, *OTHERS]):
             click.echo(f"Warning: a shuffling record does not prove {name}.", err=True)
+    for name in filter(files.has, RESULTS):
+        click.echo(
+            f"Warning: this is no election's record, and it does not prove {name}.", err=True
+        )
     document = {"format": "selftrust-verification", "version": 1, **facts}
     click.echo(json.dumps(document, indent=2) if as_json else _text(facts))
 
