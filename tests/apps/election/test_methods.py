@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import pytest
 
+from selftrust.apps import read_ballots
 from selftrust.apps.election.contest import METHODS, Contest
 from selftrust.apps.election.methods import Runoff, count, from_pairwise, from_totals
 from selftrust.errors import InputError, UsageError, VerificationError
@@ -122,3 +123,11 @@ def test_impossible_sums_and_weights_are_refused():
         from_pairwise(contest("schulze", 2), [[0, 2], [2, 0]], 3)
     with pytest.raises(InputError, match="negative"):
         letters("irv", a=-1)
+
+
+def test_falkirk_south_has_the_official_stages():
+    (read,) = read_ballots(shared_path("data/falkirk-south-2021.blt")).contests
+    found = count(contest("stv", 4), [ranking for ranking, n in read.ballots for _ in range(n)])
+    stages = [list(each.totals.values()) for each in found.rounds]
+    assert stages == [[267, 679, 1676, 1691], [733, 1694, 1844], [1903, 2019]]
+    assert found.winners == (3,)

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -142,7 +142,7 @@ def to_csv(result: Result) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def _csv_rows(count: Count) -> Iterator[list[object]]:
+def _csv_rows(count: Count) -> Iterator[Sequence[object]]:
     names = count.contest.candidates
     won = ["yes" if each in count.winners else "no" for each in range(len(names))]
     for number, each in enumerate(count.rounds, 1):
