@@ -45,7 +45,7 @@ def embed(piece):
     for c in range(256):
         x = int.from_bytes(piece + len(piece).to_bytes(2) + bytes([c]))
         if y := root(x):
-            return bytes([2 + min(y, P - y) % 2]) + x.to_bytes(32)
+            return bytes([2 + y % 2]) + x.to_bytes(32)
 
 
 def code(data):

@@ -5,11 +5,12 @@ import pytest
 
 from selftrust import InputError, UsageError
 from selftrust.apps.election import ballots, encoding
+from selftrust.apps.election.secret.layout import BitLayout
 from selftrust.clients import ClientKey
-from selftrust.protocols.clients.envelope import Envelope
+from selftrust.protocols.clients.envelope import Envelope, header_for
 from selftrust.protocols.mixnet import Plaintexts, encode_messages
 from tests.apps.election import stranger
-from tests.apps.election.forgery import Booth, payload
+from tests.apps.election.forgery import Booth, cast, payload, reasons
 from tests.apps.election.rig import contest
 
 
@@ -99,6 +100,25 @@ def test_nonsense_spoils_only_its_own_contest():
     assert encoding.decode(booth.election, Plaintexts.concatenate(rows)) == expected
     with pytest.raises(UsageError, match="width 3"):
         encoding.decode(booth.election, Plaintexts(group, (first,)))
+
+
+def test_a_secret_count_takes_only_bits_that_obey_the_rules():
+    booth = Booth(contest("plurality"), contest("schulze", name="B"), tally="secret")
+    election, form = booth.election, ballots.row_format(booth.election)
+    honest = booth.seal(0, [1], [2, 0])
+    bits = BitLayout(election).encode([[1], [2, 0]])
+    assert len(payload(honest)) == ballots.payload_size(election)
+
+    def by_hand(voter, row):
+        [sealed] = form.seal_bits([header_for(election, booth.keys[voter]) + b"\1"], [row])
+        return booth.sign(voter, b"\1" + sealed)
+
+    control, double = by_hand(1, bits), by_hand(2, [1, *bits[1:]])
+    copy = booth.sign(3, payload(honest))
+    box = booth.weed(honest, control, double, copy)
+    assert (cast(box), reasons(box)) == ([honest, control], {double: "proof", copy: "proof"})
+    powers = [booth.group.g ** booth.group.scalars([bit, bit]) for bit in bits]
+    assert list(booth.decrypt(box.ciphertexts).columns) == powers
 
 
 def test_what_cannot_be_sealed():

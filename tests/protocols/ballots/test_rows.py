@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from selftrust import UsageError
@@ -23,6 +26,14 @@ def test_good_rows_keep_their_order_and_bad_ones_their_positions(monkeypatch):
     assert reasons == {1: "malformed", 3: "proof", 5: "copied"}
     assert GROUP.extract(good.beta.columns[0] / good.alpha.columns[0] ** SECRET) == CONTEXTS[::2]
     assert form.check([], []) == (None, {})
+
+
+def test_the_example_in_the_docs():
+    page = Path(__file__).parents[3] / "docs" / "election-ballots.md"
+    [code] = re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
+    names = {"key": KEY}
+    exec(code, names)
+    assert names["reasons"] == {1: "proof"}
 
 
 def test_bits_are_exponents():
