@@ -46,6 +46,7 @@ def embed(piece):
         x = int.from_bytes(piece + len(piece).to_bytes(2) + bytes([c]))
         if y := root(x):
             return bytes([2 + y % 2]) + x.to_bytes(32)
+    raise ValueError
 
 
 def code(data):

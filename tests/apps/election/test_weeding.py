@@ -120,7 +120,8 @@ def test_no_damaged_byte_is_accepted_even_with_a_new_signature():
     damaged = [flipped(good, i) for i in range(len(good))] + [good[:i] for i in range(len(good))]
     damaged += [booth.sign(0, flipped(inner, i)) for i in range(len(inner))]
     box = booth.weed(good, *damaged)
-    assert cast(box) == [good] and len(box.rejected) == len(damaged)
+    assert cast(box) == [good]
+    assert len(box.rejected) == len(damaged)
     assert not {"replayed", "superseded", "copied"} & {*reasons(box).values()}
 
 

@@ -101,7 +101,7 @@ class RowFormat:
         """Judge each row by itself: it is good, "malformed", or has a false "proof"."""
         contexts = _contexts(contexts, len(payloads))
         payloads = [as_bytes(payload, "a payload") for payload in payloads]
-        lists, reasons = [], {}
+        lists, reasons = list[Ciphertexts](), dict[int, str]()
         for part in self.chunks(len(payloads)):
             good, bad = self._check(contexts[part], payloads[part])
             lists += [] if good is None else [good]
