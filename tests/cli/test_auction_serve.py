@@ -10,6 +10,7 @@ from selftrust import clients
 from selftrust.clients import ClientKey, Refused, seal
 from selftrust.protocols.clients.envelope import Envelope, wrap
 from tests.cli.auction_rig import House
+from tests.cli.clocks import clock_mover
 from tests.cli.store_rig import PACKED, Stocked
 from tests.launch.rig import INSECURE, PATIENCE
 
@@ -23,15 +24,7 @@ def house(tmp_path):
 
 @pytest.fixture
 def reach_deadline(house, monkeypatch):
-    """Moves the servers' clocks, so that the test does not depend on the machine's speed."""
-    sign = house.folder / "later"
-    (house.folder / "sitecustomize.py").write_text(
-        "import os, time\n"
-        "now = time.time\n"
-        f"time.time = lambda: now() + 3600 * os.path.exists({str(sign)!r})\n"
-    )
-    monkeypatch.setenv("PYTHONPATH", str(house.folder))
-    return sign.touch
+    return clock_mover(house.folder, monkeypatch)
 
 
 def test_an_auction_survives_a_killed_server_and_bad_clients(house, bench, reach_deadline):

@@ -8,8 +8,9 @@ from click.testing import CliRunner
 from selftrust.cli import commands
 
 
-def invoke(*arguments):
-    return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
+def invoke(*arguments, input=None):
+    words = list(map(str, arguments))
+    return CliRunner().invoke(commands, words, input=input, catch_exceptions=False)
 
 
 def spawn(*arguments, **options):

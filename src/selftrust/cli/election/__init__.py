@@ -3,6 +3,12 @@
 from selftrust.cli.group import LazyGroup
 
 SUBCOMMANDS: dict[str, str] = {
+    "keygen": "Make a voter's signing key.",
+    "create": "Write an election's definition, for its trustees and voters.",
+    "show": "Print a definition's contests and fingerprint.",
+    "serve": "Be one trustee: take ballots until the close, then count.",
+    "vote": "Send a ballot to the trustees, and keep their receipts.",
+    "result": "Fetch the result, and check that a ballot was cast.",
 }
 
 command = LazyGroup(

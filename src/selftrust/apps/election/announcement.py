@@ -1,0 +1,75 @@
+"""What a trustee publishes after the count. Honest trustees of one count have the same bytes."""
+
+import json
+import unicodedata
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from selftrust.apps.election.definition import Election
+from selftrust.errors import InputError
+
+RESULT = "result"
+FATES = "ballots"
+"""A document for each voter: by tracking code, "cast" or the reason for the rejection."""
+CAST = "cast"
+
+_HEAD = {"format": "selftrust-election-announcement", "version": 1}
+_FATES_HEAD = {"format": "selftrust-ballot-fates", "version": 1}
+
+
+@dataclass(frozen=True)
+class Announcement:
+    election: str
+    trustees: list[int]
+    """Those who counted."""
+    result: dict[str, Any]
+    text: str
+
+    def to_bytes(self) -> bytes:
+        return _dump(_HEAD | asdict(self))
+
+    @classmethod
+    def from_bytes(cls, election: Election, data: bytes) -> Self:
+        match _load(data, _HEAD):
+            case {
+                "election": election.fingerprint,
+                "trustees": list(trustees),
+                "result": dict(result),
+                "text": str(text),
+            } if (
+                trustees == [each for each in election.servers if each in trustees]
+                and len(trustees) >= election.threshold
+                and _is_harmless(text)
+            ):
+                return cls(election.fingerprint, list(map(int, trustees)), result, text)
+        raise InputError("this is not a result of this election in version 1 of the format")
+
+
+def encode_fates(fates: dict[str, str]) -> bytes:
+    return _dump(_FATES_HEAD | {"ballots": fates})
+
+
+def decode_fates(data: bytes) -> dict[str, str]:
+    match _load(data, _FATES_HEAD):
+        case {"ballots": dict(fates)} if all(
+            isinstance(fate, str) and (code + fate).isprintable() for code, fate in fates.items()
+        ):
+            return fates
+    raise InputError("this is not a list of a voter's ballots in version 1 of the format")
+
+
+def _dump(table: dict[str, Any]) -> bytes:
+    return json.dumps(table).encode() + b"\n"
+
+
+def _load(data: bytes, head: dict[str, Any]) -> dict[str, Any] | None:
+    try:
+        table = json.loads(data)
+    except (ValueError, RecursionError):
+        return None
+    return table if isinstance(table, dict) and head.items() <= table.items() else None
+
+
+def _is_harmless(text: str) -> bool:
+    """Whether a terminal would only show it."""
+    return all(unicodedata.category(each) not in ("Cc", "Cs") for each in set(text) - {"\n"})

@@ -1,0 +1,41 @@
+"""What the commands of a deployed election share."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from selftrust.cli.party import PATH
+from selftrust.errors import UsageError
+
+if TYPE_CHECKING:
+    from selftrust.apps.election.announcement import Announcement
+    from selftrust.apps.election.definition import Election
+
+_Decorator = Callable[[Any], Any]
+
+
+def election_argument() -> _Decorator:
+    return click.argument("file", metavar="ELECTION.toml", type=PATH)
+
+
+def share_option() -> _Decorator:
+    text = "The key's name in the party's folder.  [default: the one that the election has]"
+    return click.option("--key", "key_name", metavar="NAME", help=text)
+
+
+def load_deployed(file: Path) -> "Election":
+    from selftrust.apps.election.definition import Election
+
+    election = Election.load(file)
+    if not election.addresses or election.closes is None:
+        raise UsageError(
+            f"{file} has no HTTPS addresses or no closing time; give a file from election create"
+        )
+    return election
+
+
+def print_result(announcement: "Announcement", as_json: bool) -> None:
+    click.echo(json.dumps(announcement.result) if as_json else announcement.text.rstrip("\n"))

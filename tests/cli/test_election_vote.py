@@ -1,0 +1,131 @@
+"""The commands around a deployed election, with its trustees in this process."""
+
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from selftrust.apps.election.announcement import RESULT, Announcement
+from selftrust.apps.election.definition import Election
+from selftrust.launch.observer import Observer
+from selftrust.options import Options
+from tests.cli.election_rig import Hall, code_in
+from tests.net.commands import invoke
+
+
+@pytest.fixture
+def hall(tmp_path):
+    return Hall(tmp_path)
+
+
+def says(result, status, text):
+    assert (result.exit_code, text in result.output) == (status, True), result.output
+
+
+def count(trustees, *without):
+    options = Options(group="P-256", listen="127.0.0.1", without=without, wait=60)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda trustee: trustee.count(options, Observer()), trustees))
+
+
+def test_create_refuses_mistakes_and_writes_nothing(hall):
+    says(hall.create("--opens", "2h"), 2, "open before it closes")
+    says(hall.create("--closes", "2001-01-01T00:00Z"), 2, "--closes 2001-01-01T00:00Z has passed")
+    says(hall.create("--opens", "soon"), 2, "--opens takes a date")
+    says(hall.create("--threshold", 4), 2, "threshold must be")
+    says(hall.create("--method", "stv", "--tally", "secret"), 2, "no secret count")
+    says(hall.create("--contests", hall.public), 2, "each contest's candidates")
+    says(hall.create(contests=()), 2, "give --candidates")
+    assert not hall.file.exists()
+
+
+def test_contests_come_from_a_file_as_an_editor_saves_it(hall):
+    table = '[[contest]]\r\nname = "{}"\r\nmethod = "stv"\r\ncandidates = ["Lee, A", "Bo"]\r\n'
+    file = hall.folder / "contests.toml"
+    file.write_bytes((table.format("North") + table.format("South")).encode("utf-8-sig"))
+    created = hall.create(contests=("--contests", file))
+    says(created, 0, "--purpose mix")
+    election = Election.load(hall.file)
+    assert [each.name for each in election.contests] == ["North", "South"]
+    assert (election.contests[1].candidates, election.min_ballots) == (("Lee, A", "Bo"), 3)
+    assert invoke("election", "show", hall.file).stdout == created.stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "text"),
+    [
+        ((), 0, "holds share 2"),
+        (("--threshold", 3), 2, "its key takes 2"),
+        (("--tally", "secret"), 2, "purpose convert"),
+    ],
+)
+def test_a_trustee_confirms_the_key(hall, options, status, text):
+    hall.create(*options)
+    says(invoke("election", "show", hall.file, "--party", hall.club.folders[1]), status, text)
+
+
+def test_serve_refuses_at_its_start_what_would_fail_at_the_count(hall):
+    hall.create()
+    says(invoke(*hall.serving(1, "--without", "2,3")), 2, "threshold is 2")
+    says(invoke(*hall.serving(1, "--without", 1)), 2, "this party")
+    says(invoke(*hall.serving(1, "--out", hall.folder / "dee")), 2, "dee")
+    hall.shares[1].reserve(bytes(32))
+    says(invoke(*hall.serving(1)), 2, "election")
+    shutil.rmtree(hall.club.folders[1] / "mix-keys")
+    says(invoke(*hall.serving(2)), 2, "no share of this election's key")
+    assert not list(hall.folder.glob("*/elections"))
+
+
+def test_a_voter_resends_revotes_and_recovers_from_a_lost_folder(hall):
+    hall.create()
+    says(hall.vote("dee"), 2, "give your choices")
+    says(hall.vote("dee", "Bo"), 4, "No trustee has confirmed")
+    with hall.trustees(1):
+        says(first := hall.vote("dee"), 0, "could count without this ballot")
+    with hall.trustees(2, 3) as (second, _):
+        says(again := hall.vote("dee"), 0, "from 3 of 3")
+        assert code_in(again.stdout) == code_in(first.stdout)
+        says(hall.vote("dee", "-", input="\n"), 2, "give --blank")
+        says(later := hall.vote("dee", "-", input="\ufeffcy\r\n1\r\n"), 0, "1. Cy  2. Ann")
+        says(later, 0, "No count can take place without one of them")
+        assert code_in(later.stdout) != code_in(first.stdout)
+        shutil.rmtree(hall.folder / "dee" / "ballots")
+        says(hall.vote("dee", "Ann"), 2, "a ballot of dee with counter 2")
+        says(hall.vote("dee", "--blank", "--counter", 100), 0, "Chair: (blank)")
+        says(hall.vote("dee", "Ann"), 2, "final")
+        assert len(second.desk) == 3
+
+
+def test_a_voter_must_agree_to_insecure_triples(hall):
+    hall.create("--tally", "secret", "--preprocessing", "insecure")
+    says(hall.vote("dee", "Bo"), 2, "--allow-insecure")
+    assert not (hall.folder / "dee" / "ballots").exists()
+
+
+def test_result_says_what_became_of_each_ballot(hall):
+    hall.create("--min-ballots", 2)
+    with hall.trustees(3):
+        hall.vote("gus", "Cy")
+    with hall.trustees(1, 2) as trustees:
+        for name in ("dee", "eli", "fay"):
+            hall.vote(name, "Bo")
+        says(hall.result(), 4, "no result yet")
+        for trustee in trustees:
+            del trustee.desk._held["fay", 1]
+        count(trustees, 3)
+        says(hall.vote("eli", "Ann"), 2, "closed")
+
+        says(found := hall.result("dee", "--json"), 0, "was cast")
+        assert json.loads(found.stdout)["winners"] == ["Bo"]
+        says(hall.result("eli"), 0, "has no receipt, and was not cast.\nThe ballot 1 of eli")
+        says(hall.result("fay"), 1, "gave a receipt for it and took part")
+        says(hall.result("gus"), 1, "reached only server 3")
+        says(hall.result("hal"), 2, "holds no ballot")
+
+        election = trustees[0].desk.event
+        lie = Announcement(election.fingerprint, [1, 2], {}, "\x1b[2JAnn").to_bytes()
+        trustees[0].site.publish(election, RESULT, lie)
+        says(hall.result(), 1, "different answers")
+        trustees[1].site.publish(election, RESULT, lie)
+        says(hall.result(), 2, "not a result of this election")
