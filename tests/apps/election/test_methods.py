@@ -131,3 +131,8 @@ def test_falkirk_south_has_the_official_stages():
     stages = [list(each.totals.values()) for each in found.rounds]
     assert stages == [[267, 679, 1676, 1691], [733, 1694, 1844], [1903, 2019]]
     assert found.winners == (3,)
+
+
+def test_exactly_the_quota_takes_no_round_for_a_transfer():
+    first = letters("stv", seats=2, ab=4, b=2, c=3).rounds[0]
+    assert (first.elected, first.eliminated) == ((0, 2), (1,))
