@@ -6,6 +6,7 @@ from functools import partial
 from selftrust.apps.deployment.settings import options_table
 from selftrust.apps.election.definition import MIXED, Election
 from selftrust.apps.election.outcome import Count
+from selftrust.apps.election.page import GENERATOR
 from selftrust.apps.election.record import ElectionRecord, signed_files
 from selftrust.apps.election.record_layout import RESULTS, signed_digests
 from selftrust.apps.election.record_result import result_of, secret_runoffs
@@ -82,7 +83,8 @@ async def count_election(
         await committee.consent(
             "count this election", partial(_check_seat, rt, election, identity, share)
         )
-        await compare_setup(committee, share, "count", {"election": election.fingerprint})
+        settings = {"election": election.fingerprint, "page of results": GENERATOR}
+        await compare_setup(committee, share, "count", settings)
         await committee.consent("use its key here", partial(share.reserve, election.digest))
         box = await _agree_on_box(rt, committee, election, submissions)
         statement = box_statement(election, committee.members, box.digest)
@@ -101,7 +103,7 @@ async def count_election(
         committee.progress("counting", 0.5)
         files = await committee.compute(partial(signed_files, election, box, mix, result))
         digests = await committee.compute(partial(signed_digests, files))
-        # Another release may draw another page, and that is no cheating.
+        # Two releases that word a result differently are a mismatch, and no cheating.
         await committee.compare({name: digests[name] for name in RESULTS})
         statement = result_statement(statement, digests)
         on_result = await _sign(committee, election, identity, statement, "result")

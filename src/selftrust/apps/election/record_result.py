@@ -6,6 +6,7 @@ from selftrust.apps.election import encoding, methods
 from selftrust.apps.election.contest import IRV
 from selftrust.apps.election.definition import MIXED, Election
 from selftrust.apps.election.outcome import Count, Result
+from selftrust.apps.election.secret.sums import counts_from_sums
 from selftrust.apps.election.weeding import Box
 from selftrust.protocols.mixnet.elgamal import Plaintexts
 
@@ -25,8 +26,6 @@ def result_of(
         ballots = encoding.decode(election, plaintexts)
         counts |= enumerate(map(methods.count, election.contests, ballots))
     elif plaintexts is not None:
-        from selftrust.apps.election.secret.sums import counts_from_sums
-
         counts |= counts_from_sums(election, plaintexts, len(box.cast))
     in_order = tuple(counts[position] for position in range(len(election.contests)))
     return Result(len(box.cast), len(box.rejected), in_order)

@@ -83,7 +83,9 @@ def verify_election(
         for name in signed_only
     ]
     if signed_only and election.options.preprocessing == "insecure":
-        warnings.append("the runoff ran on insecure triples, so any trustee could read the ballots")
+        warnings.append(
+            "the runoff ran on insecure triples, so one trustee could read or change votes"
+        )
     return Verified(election, box, result, signers, signed_only, tuple(warnings))
 
 

@@ -7,6 +7,7 @@ from selftrust.apps.election.record_layout import CAST, MIX, MIX_INFO
 from selftrust.apps.election.secret.layout import BitLayout
 from selftrust.errors import VerificationError
 from selftrust.protocols.mixnet import layout
+from selftrust.protocols.mixnet.columns import only_columns
 from selftrust.protocols.mixnet.elgamal import Ciphertexts
 from selftrust.protocols.mixnet.exponential import sum_rows
 from selftrust.protocols.mixnet.folder import Folder
@@ -26,9 +27,7 @@ def check_mix(
     if election.tally == MIXED:
         type, rows, what = layout.MIXING, cast, "list"
     elif summed := BitLayout(election).summed:
-        halves = (cast.alpha, cast.beta)
-        chosen = (half.with_columns([half.columns[c] for c in summed]) for half in halves)
-        type, rows, what = layout.DECRYPTION, sum_rows(Ciphertexts(*chosen)), "sums"
+        type, rows, what = layout.DECRYPTION, sum_rows(only_columns(cast, summed)), "sums"
     elif folder.has(MIX):
         raise VerificationError(f"{MIX}: this election decrypts nothing, so it has no such folder")
     else:

@@ -40,7 +40,8 @@ class Folder:
         elif path.suffix == ".xml" and cls(path.parent).has(layout.PROOFS):
             return cls(path.parent, path.name)
         raise UsageError(
-            f"{path} is not a record; name a folder that holds {layout.INFO} and {layout.PROOFS}/"
+            f"{path} is not a record; name a folder that holds {layout.INFO} and {layout.PROOFS}/, "
+            "or one that an election's count has written"
         )
 
     def has(self, name: str) -> bool:
