@@ -39,7 +39,7 @@ def read_names(
         notes.append(f"line {line}: what follows the {size} names and the title is ignored")
     names = [(line, _name(parts)) for line, parts in entries[:size]]
     line, parts = entries[size] if len(entries) > size else (last, [])
-    return names, (line, " ".join(parts))
+    return names, (line, " ".join(parts).removesuffix('""'))
 
 
 def _parts(content: str) -> list[str]:

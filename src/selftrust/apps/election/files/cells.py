@@ -38,9 +38,10 @@ _WEIGHT = re.compile(
     r"|(?:(?:number|no|num|#) (?:of )?)?(?:ballots|votes|voters)"
 )
 _DETAIL = re.compile(
-    r"(?:(?:ballot|voter?|cvr|record|respon(?:se|dent)|member|row|batch|tabulator|precinct|ward"
+    r"(?:(?:ballot|voter|cvr|record|respon(?:se|dent)|member|row|batch|tabulator|precinct|ward"
     r"|serial|paper|user|student|submission|imprinted|cast vote record|ballot (?:style|type|paper))"
-    r" ?(?:id|no|number|num|name|code|index|#)?)|id|#|no|nr|number|index|unnamed \d+|uuid|cvr"
+    r" ?(?:id|no|number|num|name|code|index|#)?)|vote (?:id|no|number)|id|#|no|nr|number"
+    r"|index|unnamed \d+|uuid"
     r"|time ?stamp|date(?: ?time)?|(?:(?:start|end|completion|last modified) )?(?:time|date)"
     r"|submitted(?: at| on)?|(?:full |first |last )?name|e ?mail(?: address)?|ip address|district"
     r"|county|polling (?:place|station|district)|precinct portion|counting ?group|comments?"
@@ -58,6 +59,11 @@ def _key(title: str) -> str:
 
 def is_weight(title: str) -> bool:
     return bool(_WEIGHT.fullmatch(_key(title)))
+
+
+def is_single_choice(title: str) -> bool:
+    """Whether a column's cells are the answers, even if they are Yes and No."""
+    return _key(title) in ("vote", "choice", "answer", "candidate", "selection")
 
 
 def is_detail(title: str) -> bool:

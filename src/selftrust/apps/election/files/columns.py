@@ -78,7 +78,7 @@ def _numbered_ranks(sheet: Sheet, columns: list[int], layout: str | None) -> lis
     found: dict[str, tuple[str, dict[int, int]]] = {}
     for column in columns:
         title = sheet.titles[column]
-        if not (ranked := cells.rank_title(title)):
+        if not (ranked := ("", 1) if cells.is_single_choice(title) else cells.rank_title(title)):
             continue
         name, rank = ranked
         named = any(cells.mark_of(cell) is None for cell in sheet.values[column])
@@ -127,7 +127,7 @@ def _unnumbered_ranks(
     sheet: Sheet, columns: list[int], layout: str | None, notes: list[str]
 ) -> list[Group]:
     """Columns of names. Neighbours that share a name are the ranks of one contest."""
-    if not columns and sheet.titles[-1].casefold() in ("vote", "votes", "ballot"):
+    if not columns and sheet.titles[-1].casefold() in ("votes", "ballot"):
         columns = [len(sheet.titles) - 1]
     groups: list[Group] = []
     seen: set[str] = set()

@@ -9,7 +9,6 @@ from selftrust.apps.tables.header import tidy
 from selftrust.apps.tables.text import quoted
 from selftrust.errors import InputError
 from selftrust.net.card import checked_name
-from selftrust.net.documents import located
 from selftrust.protocols.clients.roll import MAX_CLIENTS
 
 Line: TypeAlias = tuple[int, str]
@@ -98,8 +97,19 @@ def clean_name(line: int, text: str, notes: list[str]) -> str:
     if len(name) > LONGEST_NAME:
         notes.append(f"line {line}: {quoted(name)} is cut to {LONGEST_NAME} characters")
         name = name[: LONGEST_NAME - 1] + "…"
-    with located(f"line {line}"):
-        return name and checked_name(name)
+    # Real files have control characters where a dash went through the wrong encoding.
+    shown = "".join(map(_printable, name))
+    if shown != name:
+        notes.append(f"line {line}: what cannot be printed in {quoted(name)} is replaced")
+    return shown
+
+
+def _printable(character: str) -> str:
+    try:
+        checked_name(f"a{character}a")
+    except InputError:
+        return "\ufffd"
+    return character
 
 
 def distinct_names(names: Iterable[Line], notes: list[str]) -> tuple[str, ...]:

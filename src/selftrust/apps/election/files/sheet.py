@@ -45,7 +45,7 @@ def read_sheet(text: str, notes: list[str]) -> Sheet:
             gaps.append(line)
         elif row != ["```"]:
             rows.append(Row(line, tuple(row[: len(titles)] + [""] * (len(titles) - len(row)))))
-            check_ballot_count(line, len(rows) - 1 if not any(row) else len(rows))
+            check_ballot_count(line, len(rows))
     if len(titles) == 1 and rows:
         _note(notes, [line for line in gaps if line < rows[-1].line], "empty, and not counted")
     return Sheet(header.last_line, titles, _ballots(titles, rows, notes), header.separator)
@@ -78,10 +78,10 @@ def _numbers_ranks(record: Record) -> bool:
 
 
 def _is_ballot(record: Record, sample: list[Record]) -> bool:
-    """Whether most of its words recur in other rows, as names do and titles do not."""
-    words = {cell for cell in record.cells if has_letter(cell)}
+    """Whether half of its words recur in other rows, as names do and titles do not."""
+    words = {cell for cell in record.cells if has_letter(cell) and cells.mark_of(cell) is None}
     others = {cell for other in sample if other.cells != record.cells for cell in other.cells}
-    return 2 * len(words & others) > len(words)
+    return 2 * len(words & others) >= len(words) > 0
 
 
 def _ballots(titles: list[str], rows: list[Row], notes: list[str]) -> list[Row]:

@@ -127,7 +127,7 @@ def _names_in(line: int, cell: str, alone: set[str]) -> list[str]:
         if len(parts) == 1 or not all(parts):
             continue
         known = all(part.casefold() in alone for part in parts)
-        if (known and separator == ",") or (separator == ">" and "<" not in cell):
+        if known and separator in ",>":
             raise broken(
                 line,
                 f"{quoted(cell)} seems to list several candidates; give each rank a column, "
