@@ -36,7 +36,7 @@ DIALECTS = [
     ("a.csv", "Our vote,2024,\n\nid,1,2\n1,Ann,Bob\n2,Ann,Bob\n3,Cy,Ann|Bob\n4,Bob,\nMade by us\n"),
     ("a.csv", "Erste Wahl,Zweite Wahl\nAnn,Bob\nAnn,Bob\nCy,Ann|Bob\nBob,\n"),
     ("a.csv", "Ann,Bob\nAnn,Bob\nCy,Ann|Bob\nBob\n"),
-    ("a.csv", "Ann,Bob,Cy\n1,2,\n1.0,3.0,0\nAnn,Bob,Cy\n2nd,2nd,1st\n,1,\n,,\n"),
+    ("a.csv", "Ann,Bob,Cy\n1,2,\n  \n1.0,3.0,0\nAnn,Bob,Cy\n2nd,2nd,1st\n,1,\n,,\n"),
     ("a.csv", "sep=;\nPrecinct;Ann;Bob;Cy;Weight\n7;1;2;;2\n7;2;2;1;1\n8;;1;;1\nTotal;;;;4\n"),
     (
         "a.csv",
@@ -145,6 +145,7 @@ def test_names_in_blt(read, written, name):
         ("a.csv", f"{RANKS}Ann,Bob,\nAnn,Bob,Cy,Di\n", "line 3: .*more cells"),
         ("a.csv", f'{RANKS}Ann,Bob,\n"Ann,Bob,\n', "line 3: a quotation mark"),
         ("a.csv", "Ann,Bob\n1,2\n2,1\n1,maybe\n", "line 4: 'maybe' under 'Bob'"),
+        ("a.csv", "Ann,Bob\n1E+00,2\n2E+00,1\n", "line 2: .* under 'Ann'"),
         ("a.csv", "Ann,Bob\n1,2\n1,70\n", "line 3: '70' under 'Bob'"),
         ("a.csv", "Ann,Bob\n1,2\n1,X\n", "line 3: .*both ranks and marks"),
         ("a.csv", "id,1,2\n1,2,1\n", "line 1: .*a rank or a candidate"),

@@ -12,6 +12,7 @@ from selftrust.apps.tables.text import quoted
 
 RANKS, CANDIDATES = LAYOUTS = ("ranks", "candidates")
 _GRID = re.compile(r"(.*)\[([^\[\]]+)\]")
+_ODD_NUMBER = re.compile(r"[-+]?\d{1,3}(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 _PREFIXED = re.compile(r"(.+?)(?::| - | – )(.+)")
 
 
@@ -68,7 +69,11 @@ def _is_namesake(sheet: Sheet, column: int) -> bool:
 def _holds_marks(sheet: Sheet, column: int) -> bool:
     """Half is enough, so that a slip is an error with its line, and no candidate is lost."""
     counts = Counter(row.cells[column] for row in sheet.rows if row.cells[column])
-    marks = sum(count for cell, count in counts.items() if cells.mark_of(cell) is not None)
+    marks = sum(
+        count
+        for cell, count in counts.items()
+        if cells.mark_of(cell) is not None or _ODD_NUMBER.fullmatch(cell)
+    )
     # A slip such as "?" or "-1" may be all that a column has. Remarks and names have words.
     worded = any(sum(map(str.isalnum, cell)) > 2 or not cell.isascii() for cell in counts)
     return 2 * marks >= counts.total() or (not worded and counts.total() == 1)

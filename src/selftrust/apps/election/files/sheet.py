@@ -41,7 +41,7 @@ def read_sheet(text: str, notes: list[str]) -> Sheet:
                 f"there are more cells than the header's {len(titles)}; put quotation marks "
                 f"around a cell that holds a {header.separator!r}, or give every column a title",
             )
-        if not row:
+        if not row or (row == [""] and len(titles) > 1):
             gaps.append(line)
         elif row != ["```"]:
             rows.append(Row(line, tuple(row[: len(titles)] + [""] * (len(titles) - len(row)))))
