@@ -41,8 +41,11 @@ def verify_election(
     """
     fingerprint = None if expect is None else read_fingerprint(expect)
     files = RecordFiles(folder)
+    progress = progress or (lambda task, done: None)
+    progress("reading the definition", 0.0)
     with step("checking the definition"):
         election = _read_definition(files, fingerprint)
+    progress("reading the definition", 1.0)
     # This file has the record's version, which says how to read all that follows.
     with step("reading the signatures"):
         text = files.text(names.SIGNATURES, _SMALL_FILE)
@@ -55,6 +58,7 @@ def verify_election(
                 f"{names.SIGNATURES} is about the election {signatures.election.hex()}"
             )
     with step("checking the ballots"):
+        progress("checking the ballots", 0.0)
         box = check_box(files, election, progress)
     signers = tuple(signatures.on_box)
     with step("checking the signatures on the ballots"):
@@ -63,6 +67,7 @@ def verify_election(
     with step("checking the mix"):
         mix = check_mix(files.folder, election, box.ciphertexts, signers, allow_weak, progress)
     with step("checking the count"):
+        progress("counting", 0.0)
         result = check_count(files, election, box, None if mix is None else mix.plaintexts)
     with step("checking the table and the page"):
         check_table(files, result)
@@ -71,6 +76,7 @@ def verify_election(
         _check_all(election, result_statement(statement, signatures.files), signatures.on_result)
         largest = _SMALL_FILE + (0 if mix is None else 2 * len(mix.ciphertexts.to_bytes()))
         others = files.check_digests(signatures.files, largest)
+    progress("counting", 1.0)
 
     warnings += [f"{name!a} is no part of the record, and nothing proves it" for name in others]
     if mix is not None:
@@ -83,9 +89,7 @@ def verify_election(
         for name in signed_only
     ]
     if signed_only and election.options.preprocessing == "insecure":
-        warnings.append(
-            "the runoff ran on insecure triples, so one trustee could read or change votes"
-        )
+        warnings.append("the runoff ran on insecure triples, so one trustee could cheat unseen")
     return Verified(election, box, result, signers, signed_only, tuple(warnings))
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from selftrust.errors import UsageError
 from selftrust.groups import tuple_hash
-from selftrust.protocols.mixnet.committee import short
 from selftrust.protocols.mixnet.elgamal import Ciphertexts
 from selftrust.wording import counted
 
@@ -24,7 +23,7 @@ def choose_columns(ciphertexts: Ciphertexts, columns: Iterable[int] | None) -> l
 
 def describe_columns(columns: Sequence[int]) -> str:
     """For parties to compare."""
-    return f"{short(tuple_hash('columns', list(columns)))} ({counted(len(columns), 'column')})"
+    return f"{tuple_hash('columns', list(columns))[:16].hex()} ({counted(len(columns), 'column')})"
 
 
 def only_columns(ciphertexts: Ciphertexts, columns: Sequence[int]) -> Ciphertexts:
