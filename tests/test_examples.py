@@ -40,6 +40,7 @@ OUTPUTS = {
     "private_sum.py": [f"[{n}] the total is 160500, and the mean 53500.00" for n in (1, 2, 3)],
     "dot_product.py": ["[2] the score is 210"],
     "mix_and_sum.py": [f"[{n}] votes: no yes yes; seats: 12" for n in (1, 2, 3)],
+    "encrypted_answers.py": [f"[{n}] 2 of 4 cycle and own no car" for n in (1, 2, 3)],
     "sealed_guesses.py": [f"[{n}] the guesses are 30, 12, 21" for n in (1, 2, 3)],
     "joint_statistics.py": sorted(f"[{n}] {line}" for n in (1, 2, 3) for line in summary(RENTS)),
     "regression.py": [f"[{n}] {fitted_line(AREAS, RENTS)}" for n in (1, 2, 3)],

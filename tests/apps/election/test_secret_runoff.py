@@ -2,6 +2,7 @@
 
 import random
 from itertools import permutations, takewhile
+from pathlib import Path
 
 import pytest
 
@@ -129,3 +130,13 @@ def test_the_polynomial_at_every_point():
 def test_what_cannot_be_counted(race, rows, reveal, saying):
     with pytest.raises(UsageError, match=saying):
         agreed(2, lambda rt: secret_runoff(rt, race, SecureInt.constant(rt, rows), reveal))
+
+
+@pytest.mark.parametrize("reveal", ["rounds", "winner"])
+def test_the_documented_costs(reveal):
+    def each(race):
+        return runoff_triples(race, 1101, reveal) - runoff_triples(race, 1100, reveal)
+
+    cells = [f"{each(race(m))} ({each(race(m, 'cut'))})" for m in (2, 3, 4, 6, 9, 12)]
+    page = Path(__file__).parents[3] / "docs/conversion.md"
+    assert f"| `{reveal}` | {' | '.join(cells)} |\n" in page.read_text()

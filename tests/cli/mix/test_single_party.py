@@ -189,3 +189,24 @@ def test_a_plain_key_decrypts_a_bare_list_with_a_row_that_holds_no_message():
     assert_refused(step("decrypt", "list"), "give --out")
     assert "No message: 1 row" in succeeded(step("decrypt", "list", "--out", "record"))
     assert assert_mixed("record", ["a", "b", ""]).type == "decryption"
+
+
+@pytest.mark.usefixtures("_ann")
+@pytest.mark.parametrize("purpose", ["sum", "convert"])
+def test_a_key_for_a_secret_count_does_not_mix(purpose):
+    assert f"{purpose} key" in succeeded(keygen("--purpose", purpose))
+    encrypt()
+    for result in (
+        shuffle(),
+        step("decrypt", "list.txt", "--out", "record"),
+        step("precompute", "--rows", 3),
+    ):
+        assert (result.exit_code, f"a {purpose} key cannot shuffle" in result.stderr) == (2, True)
+
+
+@pytest.mark.usefixtures("_listed")
+def test_a_key_that_an_election_has_reserved_does_not_mix():
+    KeyShare.load("ann", "vote").reserve(b"\xab" * 32)
+    result = shuffle()
+    assert (result.exit_code, "serves only its count" in result.stderr) == (2, True)
+    assert f"State:       reserved\n  Election:    {'ab' * 32}\n" in succeeded(step("keys"))
