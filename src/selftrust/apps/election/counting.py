@@ -92,6 +92,7 @@ async def count_election(
 
         assert box.ciphertexts is not None
         mix: Record | None
+        runoffs: dict[int, Count]
         if election.tally == MIXED:
             mix, runoffs = await mixnet.mix(channel, share, box.ciphertexts, progress=progress), {}
         else:
