@@ -42,7 +42,8 @@ def test_an_election_survives_a_kill_and_an_absent_trustee(tmp_path, bench, monk
     kill(third)
     close()
     assert (first.finish(), second.finish()) == (4, 4)
-    assert "--without 3." in first.err
+    for trustee in (first, second):
+        assert "--without 3." in trustee.err
     assert not hall.record(1).exists()
 
     first = serve(1, "--without", 3, until="Voting has closed")

@@ -97,6 +97,17 @@ def test_a_voter_resends_revotes_and_recovers_from_a_lost_folder(hall):
         assert len(second.desk) == 3
 
 
+def test_one_refusal_for_the_counter_is_an_error_but_hides_no_receipt(hall):
+    hall.create()
+    with hall.trustees(1):
+        hall.vote("dee", "Ann")
+    shutil.rmtree(hall.folder / "dee" / "ballots")
+    with hall.trustees(1, 2):
+        says(clash := hall.vote("dee", "Bo"), 2, "it may not count")
+        assert "Tracking code" in clash.stdout
+        says(hall.vote("dee", "Bo"), 0, "Ballot 2 of dee has receipts from 2 of 3")
+
+
 def test_a_voter_must_agree_to_insecure_triples(hall):
     hall.create("--tally", "secret", "--preprocessing", "insecure")
     says(hall.vote("dee", "Bo"), 2, "--allow-insecure")

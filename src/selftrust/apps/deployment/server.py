@@ -51,7 +51,8 @@ class Station(ABC, Generic[D]):
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            self.desk: D = stack.enter_context(self._open_desk())
+            self.desk = self._open_desk()
+            stack.callback(self.desk.release)
             if time.time() >= self._deadline:
                 self.desk.close()
             listener = open_listener(self._listen, self._port, "--listen-https")

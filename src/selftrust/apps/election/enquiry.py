@@ -58,9 +58,10 @@ def check_ballot(election: Election, voter: Voter, heard: Heard) -> list[str]:
             raise VerificationError(
                 f"the ballot {ballot.code} is not in the record, although "
                 f"{name_trustees(election, broken)} gave a receipt for it and took part in the "
-                f"count\nThe receipts in {voter.folder} prove that it was taken."
+                f"count\nThe receipts in {voter.folder} prove it. The only excuse is a "
+                "list of ballots that was fixed before that trustee came."
             )
-    lines = []
+    lines: list[str] = []
     for ballot in reversed(ballots):
         fate, subject = fates.get(ballot.code), f"ballot {ballot.counter} of {name}, {ballot.code},"
         if fate == CAST:

@@ -90,6 +90,12 @@ def _deliver(election: Election, voter: Voter, ballot: SealedBallot, wait: float
     answers = voter.send(ballot, wait)
     holders, total = voter.holders(ballot), len(election.roster)
     failures = [error for trustee, error in answers.failures.items() if trustee not in holders]
+    if holders:  # First, so that one trustee's false refusal cannot hide the code.
+        click.echo(f"Tracking code: {ballot.code}")
+        click.echo(
+            f"Ballot {ballot.counter} of {ballot.envelope.name} has receipts from {len(holders)} of "
+            f"{total} trustees, in {voter.folder}"
+        )
     for error in failures:
         if isinstance(error, Refused) and error.reason == "duplicate":
             raise UsageError(
@@ -105,11 +111,6 @@ def _deliver(election: Election, voter: Voter, ballot: SealedBallot, wait: float
         worst = answers.worst()
         worst.args = (f"{worst}\nNo trustee has confirmed this ballot. {advice}",)
         raise worst
-    click.echo(f"Tracking code: {ballot.code}")
-    click.echo(
-        f"Ballot {ballot.counter} of {ballot.envelope.name} has receipts from {len(holders)} of "
-        f"{total} trustees, in {voter.folder}"
-    )
     warn_of(f"no receipt from {error}" for error in failures)
     if total - len(holders) < election.threshold:
         click.echo("No count can take place without one of them.")
