@@ -3,6 +3,7 @@
 import dataclasses
 import signal
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from selftrust.errors import CheatingDetected, PeerLost
 from selftrust.launch.observer import Observer
 from selftrust.launch.seats import Seat
 from selftrust.launch.signals import raising_on
+from selftrust.net import Roster
 from selftrust.net.members import peers_of
 from selftrust.options import MIN_PARTIES, Options
 from selftrust.protocols.store.place import find_store
@@ -92,6 +94,21 @@ def command(
             serving.linger(linger, "Voters")
 
 
+class _Attendance(Observer):
+    """A peer that has tired of waiting for a third is absent too, but is not to be left out."""
+
+    def __init__(self, roster: Roster, display: Observer) -> None:
+        self._roster, self._display = roster, display
+        self.never_came = set(range(1, len(roster) + 1))
+
+    def waiting(self, absent: Sequence[str]) -> None:
+        self.never_came = {n for n in self.never_came if self._roster.describe(n) in absent}
+        self._display.waiting(absent)
+
+    def progress(self, task: str, done: float) -> None:
+        self._display.progress(task, done)
+
+
 def _hold(trustee: Trustee, election: Election, options: Options, observer: Observer) -> None:
     desk = trustee.desk
     assert election.closes is not None
@@ -103,11 +120,12 @@ def _hold(trustee: Trustee, election: Election, options: Options, observer: Obse
         )
     trustee.wait_for_deadline()
     note(f"Voting has closed, with {counted(len(desk), 'ballot')} at this trustee.")
+    attendance = _Attendance(election.roster, observer)
     try:
-        trustee.count(options, observer)
+        trustee.count(options, attendance)
     except (PeerLost, CheatingDetected) as error:
         at_fault = error.parties if isinstance(error, PeerLost) else error.culprits
-        others = {*at_fault} - {desk.server}
+        others = ({*at_fault} & attendance.never_came or {*at_fault}) - {desk.server}
         error.args = (f"{error}\nThe ballots are kept. {_advice(election, options, others)}",)
         raise
     if desk.left_out:

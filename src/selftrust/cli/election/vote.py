@@ -93,8 +93,8 @@ def _deliver(election: Election, voter: Voter, ballot: SealedBallot, wait: float
     if holders:  # First, so that one trustee's false refusal cannot hide the code.
         click.echo(f"Tracking code: {ballot.code}")
         click.echo(
-            f"Ballot {ballot.counter} of {ballot.envelope.name} has receipts from {len(holders)} of "
-            f"{total} trustees, in {voter.folder}"
+            f"Ballot {ballot.counter} of {ballot.envelope.name} has receipts from "
+            f"{len(holders)} of {total} trustees, in {voter.folder}"
         )
     for error in failures:
         if isinstance(error, Refused) and error.reason == "duplicate":
