@@ -35,7 +35,8 @@ class Display(Observer):
         threading.Thread(target=self._keep_showing, name="selftrust-display", daemon=True).start()
 
     def waiting(self, absent: Sequence[str]) -> None:
-        self._waiting_since = self._waiting_since or time.monotonic()
+        # A command may start several sessions, and each has a wait of its own.
+        self._waiting_since = (self._waiting_since or time.monotonic()) if absent else None
         self._absent = absent
 
     def progress(self, task: str, done: float) -> None:

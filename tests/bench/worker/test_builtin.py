@@ -341,3 +341,14 @@ def test_preprocess_fails_on_a_wrong_product(monkeypatch):
     spoil(monkeypatch, Share, "__mul__", lambda x: x + 1)
     with wrong("triples"):
         together("preprocess", count=2)
+
+
+@pytest.mark.parametrize(("step", "tally"), [("count", "secret"), ("verify", "mixed")])
+def test_an_election_is_checked_against_the_plain_count(monkeypatch, step, tally):
+    from selftrust.bench.worker.builtin import election
+
+    params = {"step": step, "tally": tally, "method": "approval", "ballots": 5, "candidates": 3}
+    assert together("election", **params).operations == 5
+    spoil(monkeypatch, election, "count", lambda count: None)
+    with pytest.raises(VerificationError, match="wrong result"):
+        together("election", **params)

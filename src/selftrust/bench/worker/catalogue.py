@@ -166,6 +166,17 @@ BUILTINS: dict[str, Builtin] = {
             "bits": Parameter(20, "The width of a price.", most=64),
         },
     ),
+    "election": Builtin(
+        "Counting an election from its sealed ballots, or verifying its record.",
+        "election:election",
+        {
+            "step": _choice("What is timed. Every party verifies alone.", "count", "verify"),
+            "ballots": Parameter(1000, "Random rankings of any length.", most=500_000),
+            "candidates": Parameter(9, "Those of the one contest.", most=100),
+            "method": _choice("How to count.", "irv", "plurality", "approval", "stv", "schulze"),
+            "tally": _choice('A secret irv needs group = "P-256".', "mixed", "secret"),
+        },
+    ),
     "commit": Builtin(
         "Pedersen commitments.",
         "commit:commit",

@@ -3,6 +3,7 @@
 from selftrust.cli.group import LazyGroup
 
 SUBCOMMANDS: dict[str, str] = {
+    "run": "Hold the election of a ballot file among trustees on this machine.",
     "keygen": "Make a voter's signing key.",
     "create": "Write an election's definition, for its trustees and voters.",
     "show": "Print a definition's contests and fingerprint.",
