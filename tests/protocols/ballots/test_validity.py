@@ -99,3 +99,8 @@ def test_a_proof_is_bound_to_its_context_row_and_rules():
     assert validity.false_rows(contexts[::-1], ciphertexts, proofs[::-1]) == {0, 1}
     strict = Validity(KEY, 2, [Order(range(2), 2, True)])
     assert strict.false_rows(contexts, ciphertexts, proofs) == {0, 1}
+
+
+def test_rules_that_can_be_read_only_once_still_bind():
+    validity = Validity(KEY, 2, iter([AtMost(range(2), 1)]))
+    assert validity.false_rows(*sealed(validity, [[1, 0], [1, 1]])) == {1}

@@ -23,9 +23,9 @@ class Validity:
         require(key, PublicKey)
         if key.key_width != 1 or type(width) is not int or width < 1:
             raise UsageError("validity proofs need the key width 1, and at least one column")
-        if any(rule.columns.stop > width for rule in rules):
-            raise UsageError(f"a rule names a column beyond the row's width of {width}")
         self.key, self.width, self.rules = key, width, tuple(rules)
+        if any(rule.columns.stop > width for rule in self.rules):
+            raise UsageError(f"a rule names a column beyond the row's width of {width}")
         self._group = group = key.group
         self._claims: list[Claim] = [SmallSum((column,), 1) for column in range(width)]
         self._claims += [claim for rule in self.rules for claim in rule.claims()]
