@@ -5,7 +5,7 @@ import pytest
 
 from selftrust import UsageError
 from selftrust.groups import get_group
-from selftrust.protocols.ballots import RowFormat, knowledge, rows
+from selftrust.protocols.ballots import Order, RowFormat, Validity, knowledge, rows
 from selftrust.protocols.mixnet import PublicKey, encode_messages
 
 GROUP = get_group("P-256")
@@ -41,6 +41,17 @@ def test_bits_are_exponents():
     good, _ = form.check(CONTEXTS[:3], form.seal_bits(CONTEXTS[:3], [[0, 1], [1, 1], [0, 0]]))
     first = good.beta.columns[0] / good.alpha.columns[0] ** SECRET
     assert first == GROUP.g ** GROUP.scalars([0, 1, 0])
+
+
+@pytest.mark.parametrize(
+    "name", ["secp256k1", "P-384", pytest.param("modp2048", marks=pytest.mark.services)]
+)
+def test_a_ranking_is_proved_and_a_cycle_is_not_in_other_groups(name):
+    group = get_group(name)
+    key = PublicKey(group, group.g ** group.random_scalars(1))
+    form = RowFormat(key, 6, Validity(key, 6, [Order(range(6), 3)]))
+    payloads = form.seal_bits(CONTEXTS[:2], [[1, 1, 0, 1, 0, 0], [1, 0, 0, 1, 1, 0]])
+    assert form.check(CONTEXTS[:2], payloads).reasons == {1: "proof"}
 
 
 def test_a_proof_holds_under_no_other_key():
