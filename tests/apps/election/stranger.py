@@ -64,7 +64,7 @@ def judge(election, key, w, roll, data):
         if not data.startswith(LABEL) or len(data) < at + 33 + 64:
             raise ValueError
         name, public = data[57:at].decode(), point(data[at : at + 33])
-        if public.is_point_at_infinity() or not name.isprintable():
+        if public.is_point_at_infinity():
             raise ValueError
     except ValueError:
         return "", "malformed", 0, []

@@ -136,3 +136,14 @@ def test_progress_is_told_after_each_chunk(booth, post, monkeypatch):
     told = []
     weed(booth.election, post[0], lambda task, done: told.append(done))
     assert told == [0.5, 1]
+
+
+# U+13439 is unassigned in Unicode 14 and unprintable from 15, so Pythons differ about it.
+@pytest.mark.parametrize("name", ["\U00013439", "\u200b", "e\u0301", " voter-0", ""])
+def test_a_reason_does_not_depend_on_the_tables_of_unicode(booth, name):
+    election = booth.election
+    data = booth.seal(0, [], []).replace(stranger.text("voter-0"), stranger.text(name), 1)
+    box = booth.weed(data)
+    assert reasons(box) == {data: "stranger"}
+    setting = election.digest, election.key.y.to_bytes(), 2, dict(election.roll)
+    assert stranger.weed(*setting, [data]) == ([], box.digest)

@@ -93,7 +93,8 @@ def _authenticate(
     signed, largest = [], OVERHEAD + 1 + form.size
     for data in submissions:
         try:
-            signed.append(unwrap(election, data, largest))
+            # What is a name depends on the version of Unicode, and a reason must not.
+            signed.append(unwrap(election, data, largest, any_name=True))
         except Refused as refusal:
             reason = OTHER_ELECTION if refusal.reason == "other-event" else refusal.reason
             rejected.append(Rejected(data, None, reason))

@@ -62,10 +62,11 @@ class Envelope:
         return self.data[self.start : -SIGNATURE_SIZE]
 
     @staticmethod
-    def parse(data: bytes) -> "Envelope":
+    def parse(data: bytes, *, any_name: bool = False) -> "Envelope":
         """Take a submission apart without judging it."""
         reader = _LABEL.reader(data)
-        event, name, key = reader.take(DIGEST_SIZE), wire.read_name(reader), reader.take(KEY_SIZE)
+        read_name = wire.read_any_name if any_name else wire.read_name
+        event, name, key = reader.take(DIGEST_SIZE), read_name(reader), reader.take(KEY_SIZE)
         start = len(reader.consumed())
         reader.take(SIGNATURE_SIZE)
         digest = hashlib.sha256(data[:-SIGNATURE_SIZE]).digest()
@@ -81,12 +82,15 @@ def wrap(event: Occasion, key: ClientKey, payload: bytes) -> bytes:
     return body + wire.sign(key.private_key, body)
 
 
-def unwrap(event: Occasion, data: bytes, max_size: int) -> Envelope:
-    """The envelope, if a client who may take part has signed it for this event. Else `Refused`."""
+def unwrap(event: Occasion, data: bytes, max_size: int, *, any_name: bool = False) -> Envelope:
+    """The envelope, if a client who may take part has signed it for this event. Else `Refused`.
+
+    With `any_name` the roll alone judges the name, and a refusal's message is not fit to be shown.
+    """
     if len(data) > max_size:
         raise Refused("too-large", f"a submission to this event has at most {max_size:,} bytes")
     try:
-        envelope = Envelope.parse(data)
+        envelope = Envelope.parse(data, any_name=any_name)
         key = wire.key_at(envelope.key)
     except InputError as error:
         raise Refused("malformed", f"the submission cannot be read: {error}") from None

@@ -67,12 +67,17 @@ def name_field(name: str) -> bytes:
     return len(encoded).to_bytes(2) + encoded
 
 
-def read_name(reader: Reader) -> str:
-    """A name, which has one encoding only: that of its normal form."""
+def read_any_name(reader: Reader) -> str:
+    """Any text in the place of a name. It is not fit to be shown."""
     try:
-        name = reader.take(read_number(reader, 2)).decode()
+        return reader.take(read_number(reader, 2)).decode()
     except UnicodeDecodeError:
         raise InputError("the name in it is not UTF-8") from None
+
+
+def read_name(reader: Reader) -> str:
+    """A name, which has one encoding only: that of its normal form."""
+    name = read_any_name(reader)
     if checked_name(name) != name:
         raise InputError("the name in it is not in its normal form")
     return name
