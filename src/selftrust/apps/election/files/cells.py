@@ -43,8 +43,9 @@ _DETAIL = re.compile(
     r" ?(?:id|no|number|num|name|code|index|#)?)|vote (?:id|no|number)|id|#|no|nr|number"
     r"|index|unnamed \d+|uuid"
     r"|time ?stamp|date(?: ?time)?|(?:(?:start|end|completion|last modified) )?(?:time|date)"
-    r"|submitted(?: at| on)?|(?:full |first |last )?name|e ?mail(?: address)?|ip address|district"
-    r"|county|polling (?:place|station|district)|precinct portion|counting ?group|comments?"
+    r"|submitted(?: at| on)?|(?:your )?(?:(?:full |first |last )?name|e ?mail(?: address)?)"
+    r"|ip address|district|(?:any )?(?:other |additional )?(?:comments?|feedback)\??"
+    r"|county|polling (?:place|station|district)|precinct portion|counting ?group"
     r"|notes?|remarks?|source|style"
 )
 _TOTAL = re.compile(r"(?:grand |sub ?)?totals?(?: votes| ballots)?|sum")
@@ -64,6 +65,11 @@ def is_weight(title: str) -> bool:
 def is_single_choice(title: str) -> bool:
     """Whether a column's cells are the answers, even if they are Yes and No."""
     return _key(title) in ("vote", "choice", "answer", "candidate", "selection")
+
+
+def is_bare_rank(title: str) -> bool:
+    """Whether a title is "Rank" or the like, with no number."""
+    return bool(re.fullmatch(_RANK_WORD, _key(title)))
 
 
 def is_detail(title: str) -> bool:

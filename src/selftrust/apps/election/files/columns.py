@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from selftrust.apps.election.files import cells
+from selftrust.apps.election.files import cells, lists
 from selftrust.apps.election.files.rules import broken
 from selftrust.apps.election.files.sheet import Sheet
 from selftrust.apps.tables.header import has_letter
@@ -38,6 +38,8 @@ def find_contests(sheet: Sheet, layout: str | None, notes: list[str]) -> list[Gr
     rest = [n for n in free if not any(n in group.columns for group in groups)]
     if layout != RANKS:
         marked = [n for n in rest if layout == CANDIDATES or _holds_marks(sheet, n)]
+        if not layout:
+            marked = [n for n in marked if not _is_question(sheet, n, len(marked) == 1)]
         groups += _grids(titles, marked)
         if not groups and any(any(sheet.values[n]) for n in marked):
             groups = _plain_candidates(titles, marked)
@@ -46,9 +48,30 @@ def find_contests(sheet: Sheet, layout: str | None, notes: list[str]) -> list[Gr
     used = {column for group in groups for column in group.columns}
     untitled = [n for n, title in enumerate(titles) if not title and n > 0]
     for column in sorted({*free, *untitled} - used):
-        if any(sheet.values[column]):
-            notes.append(f"column {column + 1} ({quoted(titles[column])}) is not counted")
+        if not any(sheet.values[column]):
+            continue
+        if cells.is_bare_rank(titles[column]) and all(len(g.columns) == 1 for g in groups):
+            _refuse_rows_of_marks(sheet, column)
+        cure = "; if it is a contest, end its title with Rank 1" if titles[column] else ""
+        notes.append(f"column {column + 1} ({quoted(titles[column])}) is not counted{cure}")
     return sorted(groups, key=lambda group: min(group.columns))
+
+
+def _refuse_rows_of_marks(sheet: Sheet, column: int) -> None:
+    """With a row for each voter and candidate, every later choice would count as a ballot."""
+    if all(cells.mark_of(cell) is not None for cell in sheet.values[column]):
+        raise broken(
+            sheet.line,
+            f"the column {quoted(sheet.titles[column])} suggests a row for each mark; "
+            "give each ballot one row, with a column for each rank or for each candidate",
+        )
+
+
+def _is_question(sheet: Sheet, column: int, alone: bool) -> bool:
+    """Whether Yes and No are the column's candidates. As marks, they would elect its title."""
+    answers = {cell.casefold() for cell in sheet.values[column] if not cells.is_nothing(cell)}
+    asks = alone or sheet.titles[column].endswith(("?", "？"))
+    return asks and bool(answers) and answers <= {"yes", "no", "y", "n"}
 
 
 def _is_namesake(sheet: Sheet, column: int) -> bool:
@@ -137,14 +160,18 @@ def _unnumbered_ranks(
     groups: list[Group] = []
     seen: set[str] = set()
     for column in columns:
+        # Neighbours that each hold whole ballots, or answer a question, are no ranks.
+        whole = any(map(lists.has_arrows, sheet.values[column])) or _is_question(
+            sheet, column, True
+        )
         names = {cell for cell in sheet.values[column] if not cells.is_nothing(cell)}
         if not layout and not any(map(has_letter, names)):
             continue
-        if not groups or not (layout or names & seen):
+        if not groups or not (layout or (names & seen and not whole)):
             groups.append(Group(sheet.titles[column], RANKS))
             seen = set()
         groups[-1].columns.append(column)
-        seen |= names
+        seen |= set() if whole else names
     if not groups:
         raise broken(
             sheet.line,
@@ -157,4 +184,8 @@ def _unnumbered_ranks(
             titles = ", ".join(quoted(sheet.titles[column]) for column in group.columns)
             if not layout:
                 notes.append(f"the columns {titles} are taken as ranks, best first")
+        elif len(groups) > 1 and len(sheet.values[group.columns[0]]) == len(sheet.rows) > 2:
+            notes.append(
+                f"no two answers to {quoted(group.name)} are alike; if it is no contest, call it ID"
+            )
     return groups

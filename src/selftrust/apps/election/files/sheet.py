@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from selftrust.apps.election.files import cells
+from selftrust.apps.election.files import cells, lists
 from selftrust.apps.election.files.rules import broken, check_ballot_count
 from selftrust.apps.tables import Row
 from selftrust.apps.tables.body import read_rows
 from selftrust.apps.tables.header import Record, find_header, has_letter, sample_rows, tidy
+from selftrust.apps.tables.text import quoted
 
 _MOST_TITLE_ROWS = 12
 
@@ -47,8 +48,21 @@ def read_sheet(text: str, notes: list[str]) -> Sheet:
             rows.append(Row(line, tuple(row[: len(titles)] + [""] * (len(titles) - len(row)))))
             check_ballot_count(line, len(rows))
     if len(titles) == 1 and rows:
+        _check_lone_title(header, rows)
         _note(notes, [line for line in gaps if line < rows[-1].line], "empty, and not counted")
     return Sheet(header.last_line, titles, _ballots(titles, rows, notes), header.separator)
+
+
+def _check_lone_title(header: Record, rows: list[Row]) -> None:
+    """In a bare list of names, taking the first for a title would drop all of its votes."""
+    [title] = header.cells
+    known = cells.is_single_choice(title) or _numbers_ranks(header)
+    if not known and any(tidy(row.cells[0]) == title for row in rows):
+        raise broken(
+            header.last_line,
+            f"{quoted(title)} comes again, so it could be a title or a ballot; "
+            "start the file with the line Vote, and leave out other titles",
+        )
 
 
 def _header(text: str, notes: list[str]) -> Record:
@@ -79,9 +93,16 @@ def _numbers_ranks(record: Record) -> bool:
 
 def _is_ballot(record: Record, sample: list[Record]) -> bool:
     """Whether half of its words recur in other rows, as names do and titles do not."""
-    words = {cell for cell in record.cells if has_letter(cell) and cells.mark_of(cell) is None}
-    others = {cell for other in sample if other.cells != record.cells for cell in other.cells}
+    words = {cell for cell in _names(record) if has_letter(cell) and cells.mark_of(cell) is None}
+    # A header may be repeated, but not one that is a ranking.
+    ranking = any(map(lists.has_arrows, record.cells))
+    rows = (row for row in sample if row.cells != record.cells or (ranking and row != record))
+    others = {name for row in rows for name in _names(row)}
     return 2 * len(words & others) >= len(words) > 0
+
+
+def _names(record: Record) -> list[str]:
+    return [name for cell in record.cells for name in lists.names_in(cell)]
 
 
 def _ballots(titles: list[str], rows: list[Row], notes: list[str]) -> list[Row]:

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from selftrust.apps.election.contest import Ranking
-from selftrust.apps.election.files import cells, rules
+from selftrust.apps.election.files import cells, lists, rules
 from selftrust.apps.election.files.columns import RANKS, Group, find_contests
 from selftrust.apps.election.files.contents import FileContest, Run
 from selftrust.apps.election.files.rules import Line, broken
@@ -88,7 +88,9 @@ def _by_rank(sheet: Sheet, group: Group, notes: list[str]) -> tuple[list[Line], 
         for cell, line in sheet.values[column].items():
             lines[cell] = min(line, lines.get(cell, line))
     alone = {tidy(cell).casefold() for cell in lines}
-    named = {cell: _names_in(line, cell, alone) for cell, line in lines.items()}
+    whole = lists.ranks_in_cells(lines, notes) if len(group.columns) == 1 else {}
+    ranked = {cell: _ranks_in(cell, whole.get(cell), alone) for cell in lines}
+    named = {cell: list(chain.from_iterable(ranked[cell])) for cell in lines}
     uses = Counter(row.cells[column] for row in sheet.rows for column in group.columns)
 
     # Of the spellings of a name that differ in case, the commonest is kept.
@@ -102,19 +104,31 @@ def _by_rank(sheet: Sheet, group: Group, notes: list[str]) -> tuple[list[Line], 
     if not spellings or (spellings.keys() <= {"1", "x"} and group.name):
         title = quoted(sheet.titles[group.columns[0]])
         raise broken(sheet.line, f"the column {title} is a rank, but it names no candidate")
+    lists.check_names({name: line for line, name in spellings.values()}, notes)
     # Sorted, so that the order of the rows cannot decide a tie.
     order = sorted(spellings, key=lambda key: (len(key) if key.isdigit() else 1000, key))
     positions = {key: position for position, key in enumerate(order)}
-    ranks = {cell: [positions[name.casefold()] for name in named[cell]] for cell in lines}
+    ranks = {
+        cell: [[positions[n.casefold()] for n in rank] for rank in ranked[cell]] for cell in lines
+    }
     overvotes = set(filter(cells.is_overvote, lines))
 
     def read(line: int, marks: tuple[str, ...]) -> Ranking:
-        return rules.ranking_of(ranks[c] for c in takewhile(lambda c: c not in overvotes, marks))
+        counted = takewhile(lambda cell: cell not in overvotes, marks)
+        return rules.ranking_of(rank for cell in counted for rank in ranks[cell])
 
     return [spellings[key] for key in order], read
 
 
-def _names_in(line: int, cell: str, alone: set[str]) -> list[str]:
+def _ranks_in(cell: str, whole: list[list[str]] | None, alone: set[str]) -> list[list[str]]:
+    """`whole` is the cell's ranks, if its column holds whole ballots."""
+    if whole is None:
+        return [_names_in(cell, alone)]
+    valid = takewhile(lambda rank: not any(map(cells.is_overvote, rank)), whole)
+    return [[name for name in rank if not cells.is_nothing(name)] for rank in valid]
+
+
+def _names_in(cell: str, alone: set[str]) -> list[str]:
     """`alone` has all the contest's cells, which show whether this one is a list of names."""
     cell = tidy(cell)
     if cells.is_nothing(cell) or cells.is_overvote(cell):
@@ -122,17 +136,11 @@ def _names_in(line: int, cell: str, alone: set[str]) -> list[str]:
     # A column of numbers with gaps is often saved as 1.0, 2.0.
     if number := re.fullmatch(r"([0-9]+)[.,]0+", cell):
         return [number[1]]
-    for separator in "|=;>,":
+    for separator in "|=;":
         parts = [part.strip() for part in cell.split(separator)]
         if len(parts) == 1 or not all(parts):
             continue
         known = all(part.casefold() in alone for part in parts)
-        if known and separator in ",>":
-            raise broken(
-                line,
-                f"{quoted(cell)} seems to list several candidates; give each rank a column, "
-                "and write A|B for a shared rank",
-            )
         # What starts like a formula is one name, whatever it holds.
         if known or (separator == "|" and cell[0] not in "=+-@"):
             return parts
