@@ -12,7 +12,7 @@ from selftrust.apps.election.desk import BallotDesk
 from selftrust.apps.election.weeding import weed
 from selftrust.clients import ClientKey, Refused, check_receipt
 from selftrust.errors import CheatingDetected, SetupMismatch, UsageError
-from selftrust.protocols.clients import wire
+from selftrust.protocols.clients import union, wire
 from selftrust.protocols.clients.envelope import Envelope, wrap
 from tests.apps.election.rig import Polling
 from tests.protocols.clients.rig import with_other_signature
@@ -149,7 +149,7 @@ def test_a_trustee_cannot_bring_less_than_the_fixed_list(polls):
 def test_a_trustee_cannot_flood_the_list(polls, monkeypatch):
     monkeypatch.setattr(closing, "MOST_EACH", 2)
     polls.give(3, *(polls.ballot(0, counter) for counter in (1, 2, 3)))
-    with pytest.raises(CheatingDetected, match="lists 3 ballots of voter-1"):
+    with pytest.raises(CheatingDetected, match="lists at least 3 submissions of voter-1"):
         polls.close()
 
 
@@ -160,3 +160,58 @@ def test_a_list_that_is_too_short_is_not_fixed(polls):
     with pytest.raises(UsageError, match="ballots of 1 voter,"):
         polls.close(3)
     assert len(polls.close()) == 3
+
+
+@pytest.mark.parametrize("faulty", [0, 3])
+def test_a_faulty_ballot_does_not_make_a_list_long_enough(polls, faulty):
+    polls.election = dataclasses.replace(polls.election, min_ballots=2)
+    polls.give(1, polls.copy(faulty), polls.ballot(1))
+    polls.give(3, polls.ballot(4))
+    with pytest.raises(UsageError, match="ballots of 1 voter,"):
+        polls.close(3)
+    assert len(weed(polls.election, polls.close()).cast) == 2
+
+
+def test_with_the_threshold_1_one_trustee_cannot_endorse_a_list(polls):
+    polls.election = dataclasses.replace(polls.election, threshold=1)
+    polls.give(1, ballot := polls.ballot(0))
+
+    def claim(desk):
+        if desk.server == 3:
+            body = closing._body(desk.event, ())
+            desk._agreed = body + b"\3" + wire.sign(desk._identity.private_key, body)
+
+    with pytest.raises(CheatingDetected, match="not signed by enough"):
+        polls.close(cheat=claim)
+    assert polls.close(3) == [ballot]
+
+
+@pytest.fixture
+def forwarded(monkeypatch):
+    """The ballots that trustee 1 is sent, one to a round."""
+    seen = []
+
+    def note(desk, envelopes):
+        seen.extend(envelopes if desk.server == 1 else ())
+        return [None] * len(envelopes)
+
+    monkeypatch.setattr(union, "FORWARD_BYTES", 1)
+    monkeypatch.setattr(BallotDesk, "_check_forwarded", note)
+    return seen
+
+
+def test_a_flood_is_stopped_before_it_is_all_in_memory(polls, forwarded, monkeypatch):
+    monkeypatch.setattr(closing, "MOST_EACH", 2)
+    polls.give(3, *(polls.ballot(0, counter) for counter in range(1, 9)))
+    with pytest.raises(CheatingDetected) as caught:
+        polls.close(2)
+    assert (caught.value.culprits, len(forwarded)) == ((3,), 3)
+
+
+def test_who_brings_more_than_the_fixed_list_is_named_and_not_heard(polls, forwarded):
+    polls.give(2, polls.ballot(0))
+    polls.close(1)
+    more = Envelope.parse(polls.ballot(1))
+    with pytest.raises(CheatingDetected, match="not the list") as caught:
+        polls.close(cheat=lambda desk: desk.server == 3 and desk._adopted.append(more))
+    assert (caught.value.culprits, forwarded) == ((3,), [])

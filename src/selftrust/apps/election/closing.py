@@ -6,18 +6,20 @@ on one peer's word would let that peer drop ballots, so a list comes with an end
 signatures of at least the threshold of trustees, each of whom saw all its own ballots on it.
 """
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from selftrust.apps.election.ballots import MAX_COUNTER
 from selftrust.apps.election.definition import Election
 from selftrust.apps.election.desk import BallotDesk
+from selftrust.apps.election.weeding import weed
 from selftrust.broadcast import Rounds
-from selftrust.errors import CheatingDetected, InputError, SetupMismatch, UsageError
+from selftrust.errors import InputError, SetupMismatch, UsageError
+from selftrust.options import MIN_PARTIES
 from selftrust.protocols.clients import wire
+from selftrust.protocols.clients.envelope import Envelope
 from selftrust.protocols.clients.receipts import check_server_signature
-from selftrust.protocols.clients.union import Compute, Union, compare_events, pool
+from selftrust.protocols.clients.union import Compute, compare_events, exchange_inventories, pool
 from selftrust.runtime import Runtime
 from selftrust.wording import counted
 
@@ -39,18 +41,19 @@ async def _close(rounds: Rounds, compute: Compute, desk: BallotDesk) -> list[byt
     election = desk.event
     await compare_events(rounds, desk)
     held = await compute(desk._holdings)
-    endorsement = await _earlier_endorsement(rounds, desk)
-    if endorsement is None:
-        union = await pool(rounds, compute, desk, held, MOST_EACH * election.capacity)
-        await compute(partial(_check_union, rounds, election, union))
+    shown = await _earlier_endorsements(rounds, desk)
+    if not shown:
+        holders = await exchange_inventories(rounds, sorted(held), MOST_EACH * election.capacity)
+        union = await pool(rounds, compute, desk, held, holders, most_each=MOST_EACH)
+        await compute(partial(_check_length, election, union.envelopes.values()))
         endorsement = await _endorse(rounds, desk, _body(election, union.envelopes))
     else:
         most = MOST_EACH * election.capacity * len(election.roster)
-        union = await pool(rounds, compute, desk, {} if desk._agreed is None else held, most)
-        if not endorsement.startswith(_body(election, union.envelopes)):
-            raise CheatingDetected(
-                "the ballots that the trustees bring are not the list that was fixed before"
-            )
+        mine = held if rounds.me in shown else {}
+        holders = await exchange_inventories(rounds, sorted(mine), most)
+        await compute(partial(_check_inventories, rounds, election, shown, holders))
+        union = await pool(rounds, compute, desk, mine, holders)
+        endorsement = shown[min(shown)]
     if desk._agreed is None:
         await compute(partial(desk._fix_list, union.envelopes, endorsement))
     await rounds.sync()
@@ -61,21 +64,38 @@ def _body(election: Election, labels: Iterable[bytes]) -> bytes:
     return _LABEL.line + election.digest + wire.hash_of("ballot list", b"".join(sorted(labels)))
 
 
-def _check_union(rounds: Rounds, election: Election, union: Union[None]) -> None:
-    brought = Counter(
-        (trustee, union.envelopes[label].name)
-        for label, trustees in union.holders.items()
-        for trustee in trustees
+def _check_length(election: Election, ballots: Iterable[Envelope]) -> None:
+    """A list that cannot be counted is not fixed: an absent trustee may hold what it lacks."""
+    by_voter: dict[str, list[bytes]] = {}
+    for envelope in ballots:
+        by_voter.setdefault(envelope.name, []).append(envelope.data)
+    voters = [by_voter[name] for name in election.roll if name in by_voter]
+    # No ballot's fate depends on later voters of the roll, so the first few mostly settle it.
+    for some in (voters[: 2 * election.min_ballots], voters):
+        cast = len(weed(election, [data for voter in some for data in voter]).cast)
+        if cast >= election.min_ballots:
+            return
+    raise UsageError(
+        f"the trustees have good ballots of {counted(cast, 'voter')}, and this election is not "
+        f"counted with fewer than {election.min_ballots:,}; nothing was decrypted"
     )
-    for (trustee, name), number in brought.items():
-        if number > MOST_EACH:
-            raise rounds.accuse([trustee], f"it lists {number:,} ballots of {name}")
-    # Such a list is not fixed, since an absent trustee may hold the ballots that it lacks.
-    if (voters := len({name for _, name in brought})) < election.min_ballots:
-        raise UsageError(
-            f"the trustees have ballots of {counted(voters, 'voter')}, and this election is not "
-            f"counted with fewer than {election.min_ballots:,}; nothing was decrypted"
-        )
+
+
+def _check_inventories(
+    rounds: Rounds,
+    election: Election,
+    shown: Mapping[int, bytes],
+    holders: Mapping[bytes, list[int]],
+) -> None:
+    """Whoever has shown an endorsement brings exactly its list, and the others bring nothing."""
+    for trustee in rounds.members:
+        labels = [label for label, trustees in holders.items() if trustee in trustees]
+        if trustee in shown:
+            sound = shown[trustee].startswith(_body(election, labels))
+        else:
+            sound = not labels
+        if not sound:
+            raise rounds.accuse([trustee], "its ballots are not the list that was fixed before")
 
 
 async def _endorse(rounds: Rounds, desk: BallotDesk, body: bytes) -> bytes:
@@ -89,8 +109,8 @@ async def _endorse(rounds: Rounds, desk: BallotDesk, body: bytes) -> bytes:
     return body + b"".join(bytes([each]) + signatures[each] for each in sorted(rounds.members))
 
 
-async def _earlier_endorsement(rounds: Rounds, desk: BallotDesk) -> bytes | None:
-    """That of the list to which some of those present are bound, if any is."""
+async def _earlier_endorsements(rounds: Rounds, desk: BallotDesk) -> dict[int, bytes]:
+    """Of each trustee who is bound to a list. They are all of the same list."""
     election = desk.event
     longest = len(_body(election, ())) + len(election.roster) * _SIGNER_SIZE
     limits = dict.fromkeys(rounds.peers, longest)
@@ -107,7 +127,7 @@ async def _earlier_endorsement(rounds: Rounds, desk: BallotDesk) -> bytes | None
             "could expose a vote; only trustees with the same list can count together",
             [trustee for trustee in bound.values() if trustee != rounds.me],
         )
-    return next((shown[trustee] for trustee in bound.values()), None)
+    return {trustee: endorsement for trustee, endorsement in shown.items() if endorsement}
 
 
 def _endorsed(election: Election, endorsement: bytes) -> bytes:
@@ -118,7 +138,9 @@ def _endorsed(election: Election, endorsement: bytes) -> bytes:
     reader.take(wire.DIGEST_SIZE)
     body = reader.consumed()
     signatures = {each[0]: each[1:] for each in wire.pieces(endorsement[len(body) :], _SIGNER_SIZE)}
-    if len(signatures) < election.threshold or not signatures.keys() <= set(election.servers):
+    # No session is smaller. With the threshold 1, one trustee could else bind all to any list.
+    needed = max(election.threshold, MIN_PARTIES)
+    if len(signatures) < needed or not signatures.keys() <= set(election.servers):
         raise InputError("its list of ballots is not signed by enough trustees")
     for trustee, signature in signatures.items():
         check_server_signature(election, trustee, body, signature)

@@ -1,5 +1,6 @@
 """At the close, every server comes to hold all that any of them holds."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -39,7 +40,8 @@ async def unite(
     """
     await compare_events(rounds, intake)
     envelopes: dict[bytes, Envelope] = await compute(intake._holdings)
-    union = await pool(rounds, compute, intake, envelopes, intake.event.capacity, private)
+    holders = await exchange_inventories(rounds, sorted(envelopes), intake.event.capacity)
+    union = await pool(rounds, compute, intake, envelopes, holders, private)
     _refuse_double_holdings(rounds, union.envelopes, union.holders)
     return union
 
@@ -49,12 +51,12 @@ async def pool(
     compute: Compute,
     intake: Intake[Any, T],
     mine: Mapping[bytes, Envelope],
-    capacity: int,
+    holders: dict[bytes, list[int]],
     private: str | None = None,
+    most_each: int | None = None,
 ) -> Union[T]:
-    """All that the servers bring, up to `capacity` each, once the events have been compared."""
-    envelopes = dict(mine)
-    holders = await _exchange_inventories(rounds, sorted(envelopes), capacity)
+    """All that the servers have listed. None may forward more than `most_each` of one name."""
+    envelopes, brought = dict(mine), Counter[tuple[int, str]]()
 
     # Each submission comes from its first holder, to each server that lacks it.
     owed: dict[tuple[int, int], list[bytes]] = {}
@@ -74,6 +76,10 @@ async def pool(
                 judged = await compute(partial(_judge, intake, received[peer], digests, private))
             for digest, (envelope, verdict) in zip(digests, judged, strict=True):
                 envelopes[digest], verdicts[digest] = envelope, verdict
+                brought[peer, envelope.name] += 1
+                if most_each is not None and (number := brought[peer, envelope.name]) > most_each:
+                    deed = f"it lists at least {number:,} submissions of {envelope.name}"
+                    raise rounds.accuse([peer], deed)
     return Union(envelopes, holders, verdicts)
 
 
@@ -89,9 +95,10 @@ async def compare_events(rounds: Rounds, intake: Intake[Any, Any]) -> None:
         )
 
 
-async def _exchange_inventories(
+async def exchange_inventories(
     rounds: Rounds, digests: Sequence[bytes], capacity: int
 ) -> dict[bytes, list[int]]:
+    """The holders of each submission, once the events have been compared."""
     limits = dict.fromkeys(rounds.peers, capacity * wire.DIGEST_SIZE)
     received = await rounds.announce("inventory", b"".join(digests), limits, exact=False)
     holders: dict[bytes, list[int]] = {}
