@@ -6,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from selftrust.apps.election.announcement import RESULT, Announcement
+from selftrust.apps.election.announcement import FATES, RESULT, Announcement, encode_fates
 from selftrust.apps.election.definition import Election
+from selftrust.apps.election.server import Trustee
+from selftrust.errors import CheatingDetected, PeerLost
 from selftrust.launch.observer import Observer
 from selftrust.options import Options
 from tests.cli.election_rig import Hall, code_in
@@ -140,3 +142,34 @@ def test_result_says_what_became_of_each_ballot(hall):
         says(hall.result(), 1, "different answers")
         trustees[1].site.publish(election, RESULT, lie)
         says(hall.result(), 2, "not a result of this election")
+
+
+def test_no_trustee_is_accused_on_the_word_of_another(hall):
+    hall.create("--min-ballots", 1)
+    with hall.trustees(2) as (liar,):
+        with hall.trustees(1) as (honest,):
+            hall.vote("dee", "Bo")
+            next(hall.folder.glob("dee/ballots/*/receipt-1-2.bin")).unlink()
+            count([honest, liar], 3)
+        liar.site.publish(liar.desk.event, FATES, encode_fates({}), "dee")
+        says(denied := hall.result("dee"), 1, "run selftrust verify")
+        assert "gave a receipt" not in denied.stderr
+
+
+@pytest.mark.parametrize(
+    ("absent", "error", "advice"),
+    [
+        ([2], PeerLost("no answer", [2]), "--without 2."),
+        ([], CheatingDetected("a false proof", [3]), "--without 3."),
+        ([], PeerLost("it stopped", [2]), "together with the other trustees"),
+    ],
+)
+def test_a_trustee_that_was_made_to_stop_is_not_left_out(hall, monkeypatch, absent, error, advice):
+    def fail(trustee, options, observer):
+        observer.waiting([trustee.desk.event.roster.describe(each) for each in absent])
+        raise error
+
+    hall.create()
+    monkeypatch.setattr(Trustee, "wait_for_deadline", lambda trustee: None)
+    monkeypatch.setattr(Trustee, "count", fail)
+    assert advice in invoke(*hall.serving(1)).stderr

@@ -51,16 +51,23 @@ def check_ballot(election: Election, voter: Voter, heard: Heard) -> list[str]:
     """
     ballots = voter.ballots()
     name = ballots[-1].envelope.name
-    fates = _fates(election, name, heard)
+    fates, speakers = _fates(election, name, heard)
     for ballot in ballots:
         broken = [n for n in voter.holders(ballot) if n in heard.announcement.trustees]
-        if broken and ballot.code not in fates:
+        if not broken or ballot.code in fates:
+            continue
+        # One trustee's word is no evidence against another.
+        if not (broken := [n for n in broken if n in speakers]):
             raise VerificationError(
-                f"the ballot {ballot.code} is not in the record, although "
-                f"{name_trustees(election, broken)} gave a receipt for it and took part in the "
-                f"count\nThe receipts in {voter.folder} prove it. The only excuse is a "
-                "list of ballots that was fixed before that trustee came."
+                f"by the word of {name_trustees(election, speakers)}, the ballot {ballot.code} is "
+                "not in the record; get the record, and run selftrust verify on it with --code"
             )
+        raise VerificationError(
+            f"the ballot {ballot.code} is not in the record, although "
+            f"{name_trustees(election, broken)} gave a receipt for it and took part in the "
+            f"count\nThe receipts in {voter.folder} prove it. The only excuse is a "
+            "list of ballots that was fixed before that trustee came."
+        )
     lines: list[str] = []
     for ballot in reversed(ballots):
         fate, subject = fates.get(ballot.code), f"ballot {ballot.counter} of {name}, {ballot.code},"
@@ -83,7 +90,8 @@ def name_trustees(election: Election, trustees: list[int]) -> str:
     return " and ".join(describe_server(election, each) for each in trustees)
 
 
-def _fates(election: Election, name: str, heard: Heard) -> dict[str, str]:
+def _fates(election: Election, name: str, heard: Heard) -> tuple[dict[str, str], list[int]]:
+    """By tracking code, and the trustees who say so."""
     answers = fetch(election, FATES, election.addresses, name=name, wait=0)
     # A trustee publishes these before the result, and none for a voter without a ballot.
     said = {
@@ -94,7 +102,7 @@ def _fates(election: Election, name: str, heard: Heard) -> dict[str, str]:
     if not said:
         raise answers.worst()
     with located("the trustees' list"):
-        return decode_fates(data) if (data := _agreed(election, said)) else {}
+        return (decode_fates(data) if (data := _agreed(election, said)) else {}), sorted(said)
 
 
 def _agreed(election: Election, received: Mapping[int, bytes]) -> bytes:

@@ -124,8 +124,12 @@ def _hold(trustee: Trustee, election: Election, options: Options, observer: Obse
     try:
         trustee.count(options, attendance)
     except (PeerLost, CheatingDetected) as error:
-        at_fault = error.parties if isinstance(error, PeerLost) else error.culprits
-        others = ({*at_fault} & attendance.never_came or {*at_fault}) - {desk.server}
+        # A cheater can make an honest peer stop midway, and would gain from a count without it.
+        if isinstance(error, PeerLost):
+            at_fault = {*error.parties} & attendance.never_came
+        else:
+            at_fault = {*error.culprits}
+        others = at_fault - {desk.server}
         error.args = (f"{error}\nThe ballots are kept. {_advice(election, options, others)}",)
         raise
     if desk.left_out:
