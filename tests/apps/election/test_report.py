@@ -51,6 +51,31 @@ def test_a_winner_without_rounds():
     assert b"Only the winner was opened" in page.render(ELECTION, only)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_winner_of_blank_ballots_comes_with_a_caution(method):
+    blank = Result(2, 0, (count(Contest("Chair", NAMES, method), {(): 2}),))
+    for found, cautioned in ((blank, True), (result(method), False)):
+        assert ("Caution: no ballot counts for anyone" in report.to_text(found)) == cautioned
+        assert (b"no ballot counts for anyone" in page.render(ELECTION, found)) == cautioned
+
+
+@pytest.mark.services
+def test_a_page_of_forty_candidates_stays_readable(browser, tmp_path):  # noqa: F811
+    contest = Contest(ELECTION.name, [f"Name {n}" for n in range(40)], "irv")
+    found = Result(40, 1, (count(contest, [(n,) for n in range(40)]),))
+    (path := tmp_path / "results.html").write_bytes(page.render(ELECTION, found))
+    browser.set_window_size(400, 900)
+    visit(browser, path)
+    text = browser.execute_script("return document.body.innerText")
+    assert [n for n in range(1, 40) if f"\nRound {n}\n" in text] == [1, 35, 36, 37, 38, 39]
+    assert "Ties were decided in 39 rounds" in text
+    assert "Tie decided" not in text
+    assert "if its voter has voted again" in text
+    assert text.count(ELECTION.name) == 1
+    browser.execute_script("document.querySelector('.scroll').scrollLeft = 2000")
+    assert browser.find_element("css selector", "tbody th").location["x"] >= 0
+
+
 @pytest.mark.services
 def test_the_page_in_a_browser(browser, tmp_path):  # noqa: F811
     path = tmp_path / "results.html"

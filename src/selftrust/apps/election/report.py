@@ -85,6 +85,13 @@ def facts(count: Count) -> Iterator[tuple[str, list[str]]]:
     if count.pairwise is not None:
         best = count.condorcet_winner
         yield "Condorcet winner", ["none" if best is None else names[best]]
+    figures = [each.totals.values() for each in count.rounds] or count.pairwise
+    if figures and len(names) > contest.seats and not any(map(any, figures)):
+        yield "Caution", ["no ballot counts for anyone, so the order of the candidates decided"]
+
+
+def tie_facts(count: Count) -> Iterator[tuple[str, list[str]]]:
+    names = count.contest.candidates
     for number, tied in _ties(count):
         yield f"Tie decided{f' in round {number}' if number else ''}", [names[c] for c in tied]
 
@@ -117,7 +124,7 @@ def to_text(result: Result) -> str:
     for count in result.counts:
         winners = [count.contest.candidates[each] for each in count.winners]
         lines += ["", count.contest.name]
-        said = [("Elected", winners), *facts(count)]
+        said = [("Elected", winners), *facts(count), *tie_facts(count)]
         lines += [f"{label}: {'; '.join(values)}" for label, values in said]
         caption, heads, rows = table(count)
         lines += ["", caption]
