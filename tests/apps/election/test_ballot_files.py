@@ -215,3 +215,11 @@ def test_options_settle_what_a_file_leaves_open(read):
     assert (contest.name, contest.candidates) == ("b", ("Яна",))
     with pytest.raises(UsageError, match="preflib, blt, csv"):
         read("a.csv", text, format="xlsx")
+
+
+@pytest.mark.parametrize("other", ["Cy.", "\uff23\uff59"])
+def test_names_that_look_alike_are_two_with_a_warning(tmp_path, other):
+    (path := tmp_path / "a.csv").write_text(f"{RANKS}Cy,Ann\nCy\nAnn,{other}\n", "utf-8")
+    file = read_ballots(path)
+    assert len(file.contests[0].candidates) == 3
+    assert ["line 4" in note and "look alike" in note for note in file.notes] == [True]

@@ -1,7 +1,6 @@
 """Files of bids: which row counts for each bidder, and in what order ties are broken."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,7 +8,7 @@ from fractions import Fraction
 
 from selftrust.apps.auction.terms import Bid, Side
 from selftrust.apps.tables import Table, parse_amount, read_table
-from selftrust.apps.tables.header import MissingColumn, tidy
+from selftrust.apps.tables.header import MissingColumn, likeness, tidy
 from selftrust.apps.tables.numbers import is_rounded
 from selftrust.apps.tables.text import quoted
 from selftrust.errors import InputError, UsageError
@@ -172,7 +171,7 @@ def _quantities(table: Table, column: int) -> list[int]:
 def _sides(table: Table, column: int) -> list[Side]:
     sides = []
     for row, cell in enumerate(table.texts(column)):
-        word = unicodedata.normalize("NFKC", tidy(cell)).casefold().removesuffix(".")
+        word = likeness(tidy(cell))
         if word not in _SIDES:
             raise _fault(table, row, column, "this is no side; write buy or sell")
         sides.append(_SIDES[word])
@@ -212,7 +211,7 @@ def _lookalikes(table: Table, names: Sequence[str | None]) -> list[str]:
     """A warning where "Ann" bids against "ann". They may be two, as identifiers often are."""
     spellings: dict[str, str] = {}
     for line, name in zip(table.lines, names, strict=True):
-        key = unicodedata.normalize("NFKC", name or "").casefold().removesuffix(".")
+        key = likeness(name or "")
         if name and name != (first := spellings.setdefault(key, name)):
             both = f"{quoted(name)} and {quoted(first)}"
             how = "differ only in case" if name.casefold() == first.casefold() else "look alike"

@@ -47,6 +47,11 @@ def tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", cell.translate(_INVISIBLE)).split())
 
 
+def likeness(text: str) -> str:
+    """The same for texts that differ only in case, in a letter's width or in a last full stop."""
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+
+
 def _key(title: str) -> str:
     return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", title).casefold()).strip(" :*")
 

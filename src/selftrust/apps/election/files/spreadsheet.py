@@ -11,7 +11,7 @@ from selftrust.apps.election.files.columns import RANKS, Group, find_contests
 from selftrust.apps.election.files.contents import FileContest, Run
 from selftrust.apps.election.files.rules import Line, broken
 from selftrust.apps.election.files.sheet import Sheet, read_sheet
-from selftrust.apps.tables.header import tidy
+from selftrust.apps.tables.header import likeness, tidy
 from selftrust.apps.tables.text import quoted
 from selftrust.errors import InputError
 
@@ -105,6 +105,11 @@ def _by_rank(sheet: Sheet, group: Group, notes: list[str]) -> tuple[list[Line], 
         title = quoted(sheet.titles[group.columns[0]])
         raise broken(sheet.line, f"the column {title} is a rank, but it names no candidate")
     lists.check_names({name: line for line, name in spellings.values()}, notes)
+    looks: dict[str, str] = {}
+    for line, name in spellings.values():
+        if (other := looks.setdefault(likeness(name), name)) != name:
+            both = f"{quoted(name)} and {quoted(other)}"
+            notes.append(f"line {line}: {both} look alike, and count as two candidates")
     # Sorted, so that the order of the rows cannot decide a tie.
     order = sorted(spellings, key=lambda key: (len(key) if key.isdigit() else 1000, key))
     positions = {key: position for position, key in enumerate(order)}
