@@ -55,9 +55,10 @@ def code(data):
     return "-".join(digits[::-1][i : i + 4] for i in range(0, 32, 4))
 
 
-def judge(election, key, w, roll, data):
+def judge(election, key, w, roll, data, validity):
     """Steps 1 to 7: the voter, the reason, the counter and the α."""
-    if len(data) > 23 + 32 + 402 + 33 + 1 + 131 * w + 64:
+    extra = validity.size if validity else 0
+    if len(data) > 23 + 32 + 402 + 33 + 1 + 131 * w + extra + 64:
         return "", "too-large", 0, []
     at = 57 + int.from_bytes(data[55:57])
     try:
@@ -77,7 +78,8 @@ def judge(election, key, w, roll, data):
         verifier.verify(SHA256.new(data[:-64]), data[-64:])
     except ValueError:
         return "", "signature", 0, []
-    context, row = data[: at + 34], data[at + 34 : -64]
+    context, payload = data[: at + 34], data[at + 34 : -64]
+    row = payload[: 66 * w] + payload[66 * w + extra :]
     encoded = [row[33 * j : 33 * j + 33] for j in range(3 * w)]
     z = [int.from_bytes(row[99 * w + 32 * j :][:32], "little") for j in range(w)]
     try:
@@ -88,17 +90,19 @@ def judge(election, key, w, roll, data):
         points = list(map(point, encoded))
     except ValueError:
         return name, "malformed", 0, []
-    digest = h(b"ballot/1", b"P-256", key, w.to_bytes(4), context, row[: 99 * w])
+    digest = h(b"ballot/1", b"P-256", key, w.to_bytes(4), context, payload[: -32 * w])
     e = int.from_bytes(digest, "little") % Q
     true = all(G * z[j] == points[2 * w + j] + points[j] * e for j in range(w))
+    if true and validity:
+        true = validity.holds(context, row[: 66 * w], payload[66 * w :][:extra])
     return name, None if true else "proof", context[-1], encoded[:w]
 
 
-def weed(election, key, w, roll, submissions):
+def weed(election, key, w, roll, submissions, validity=None):
     """The cast ballots, and the digest of the box."""
     entries, known, by_voter = [], set(), {name: [] for name in roll}
     for data in sorted(submissions):
-        name, reason, counter, alphas = judge(election, key, w, roll, data)
+        name, reason, counter, alphas = judge(election, key, w, roll, data, validity)
         d = sha256(data[:-64] if name else data)
         if reason or d in known:
             entries.append((d, reason or "replayed", name))

@@ -1,19 +1,22 @@
 """Version 1 of the record: stored samples, a reader made from its page alone, and Verificatum."""
 
-import base64
-import hashlib
-import json
 import shutil
-import tomllib
 import zipfile
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import pytest
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec, utils
 
+from selftrust.apps.election.ballots import seal_ballots
+from selftrust.apps.election.counting import count_election
 from selftrust.apps.election.verifier import verify_election
-from tests.apps.election.record_rig import KINDS, Poll
+from selftrust.protocols.clients.envelope import Envelope, wrap
+from tests.apps.election import stranger_record
+from tests.apps.election.record_rig import KINDS, Poll, edit_json
+from tests.apps.election.rig import Polling, contest
+from tests.protocols.clients.rig import flipped
+from tests.protocols.mixnet.plain_verifier import Rejected
 from tests.protocols.mixnet.test_verificatum import remarks
 
 SAMPLES = Path(__file__).with_name("records-v1.zip")
@@ -33,40 +36,51 @@ def test_a_stored_record_verifies(sample):
     assert found.result.counts[-1].winners == (1,)
 
 
-def test_the_fingerprint_and_the_signatures_are_as_specified(sample):
-    def h(label, *parts):
-        parts = (b"selftrust-clients/1 " + label, *parts)
-        return hashlib.sha256(b"".join(len(part).to_bytes(8) + part for part in parts)).digest()
+def test_a_stranger_verifies_a_stored_record(sample):
+    fingerprint, _ = stranger_record.verify(sample)
+    assert fingerprint == verify_election(sample).election.fingerprint
 
-    def name(text):
-        return len(text.encode()).to_bytes(2) + text.encode()
 
-    terms = tomllib.loads((sample / "election.toml").read_text())
-    _, _, trustees, voters = map(terms.pop, ("format", "version", "trustee", "voters"))
-    keys = [serialization.load_der_public_key(base64.b64decode(t["public_key"])) for t in trustees]
-    point = serialization.Encoding.X962, serialization.PublicFormat.CompressedPoint
-    cards = zip((trustee["name"] for trustee in trustees), keys, strict=True)
-    digest = h(
-        b"election/1",
-        json.dumps(terms, ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode(),
-        b"".join(name(trustee) + key.public_bytes(*point) for trustee, key in cards),
-        h(b"roll", b"".join(name(voter) + base64.b64decode(key) for voter, key in voters.items())),
-    )
-    signed = json.loads((sample / "signatures.json").read_text())
-    assert signed["election"] == digest.hex()
+@pytest.mark.parametrize("sample", ["mixed"], indirect=True)
+@pytest.mark.parametrize(
+    ("name", "change", "words"),
+    [
+        ("cast.jsonl", list.pop, "the box"),
+        ("cast.jsonl", list.reverse, "the cast ballots"),
+        ("result.json", lambda table: table.update(winners=["Ann"]), "the count"),
+        ("signatures.json", lambda t: (s := t["signatures"][0]).update(box=s["result"]), "a sign"),
+    ],
+)
+def test_a_stranger_refuses_a_changed_record(sample, name, change, words):
+    edit_json(sample / name, change)
+    with pytest.raises(Rejected, match=words):
+        stranger_record.verify(sample)
 
-    shared, listing = digest + bytes([2, 1, 3]) + bytes.fromhex(signed["box"]), b""
-    for path in sorted(signed["files"]):
-        data = (sample / path).read_bytes()
-        if not path.startswith("mix/nizkp"):
-            data = data.removeprefix(b"\xef\xbb\xbf").rstrip(b"\n") + b"\n"
-        listing += name(path) + hashlib.sha256(data).digest()
-    for entry in signed["signatures"]:
-        for kind, rest in (("box", shared), ("result", shared + listing)):
-            raw = base64.b64decode(entry[kind])
-            signature = utils.encode_dss_signature(*map(int.from_bytes, (raw[:32], raw[32:])))
-            message = f"selftrust-election-{kind}/1\n".encode() + rest
-            keys[entry["trustee"] - 1].verify(signature, message, ec.ECDSA(hashes.SHA256()))
+
+@pytest.mark.services
+@pytest.mark.parametrize("tally", ["mixed", "secret"])
+def test_a_stranger_follows_what_the_samples_lack(tally, tmp_path):
+    """Times, escapes, limits, shared ranks, blank ballots, and a voter who cheats."""
+    contests = [
+        contest("plurality", ("Zoë", 'B\\"o', "𠮷"), "Seats", seats=2),
+        contest("approval", name="Limited", max_marks=2),
+        contest("irv", name="Cut", shared_ranks="cut"),
+        contest("irv", name="Skip"),
+    ]
+    opens = datetime.fromisoformat("0999-01-31T12:00:00.5+02:00")
+    poll = Polling(*contests, voters=6, tally=tally, opens=opens, nonce="\x1f\n\x7f/\u2028")
+    options = replace(poll.election.options, preprocessing="insecure")
+    election = replace(poll.election, options=options)
+    rankings = ([2, 0], [(0, 1)], [], [1], [2], [0])
+    ballots = seal_ballots(election, poll.keys, [[ranking] * 4 for ranking in rankings])
+    ballots[5] = wrap(election, poll.keys[5], flipped(Envelope.parse(ballots[5]).payload, -32))
+
+    def main(rt):
+        return count_election(rt, election, poll.seats[rt.id].identity, poll.shares[rt.id], ballots)
+
+    poll.run(main)[0].save(tmp_path)
+    fingerprint, counts = stranger_record.verify(tmp_path)
+    assert (fingerprint, counts[0]["winners"]) == (election.fingerprint, ["𠮷", 'B\\"o'])
 
 
 @pytest.mark.services

@@ -109,7 +109,8 @@ class Election:
     def digest(self) -> bytes:
         """Every ballot is bound to it. It covers all but the trustees' addresses."""
         table = self._settings()
-        table |= {key: f"{table[key]:%Y-%m-%dT%H:%M:%SZ}" for key in _TIMES if key in table}
+        # Not strftime, whose padding of the year depends on the platform.
+        table |= {key: f"{table[key].isoformat()[:19]}Z" for key in _TIMES if key in table}
         terms = json.dumps(table, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
         cards = (name_field(card.name) + point_of(card.public_key) for card in self.roster.cards)
         return hash_of("election/1", terms.encode(), b"".join(cards), self.roll.digest)
