@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from selftrust.apps.election.ballots import tracking_code
-from tests.apps.election.record_rig import edit_json, saved
+from tests.apps.election.record_rig import Poll, edit_json, saved
 from tests.net.commands import assert_refused, invoke
 from tests.protocols.clients.rig import flipped
 
@@ -65,6 +65,16 @@ def test_copies_of_a_ballot_do_not_hide_its_fate(tmp_path):
             invoke("verify", folder, "--json", "--code", tracking_code(ballot)).stdout
         )
         assert (facts["ballot"]["voter"], facts["ballot"]["reason"]) == ("voter-1", reason)
+
+
+def test_spoiling_a_signature_is_no_better_than_dropping_the_ballot(tmp_path):
+    poll = Poll()
+    lost = poll.seal(5, [0])
+    poll.submissions.append(flipped(lost, -1))
+    poll.count().save(folder := tmp_path / "spoilt")
+    result = invoke("verify", folder, "--code", tracking_code(lost))
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "only a copy with a false signature" in result.stderr
 
 
 def test_a_failure_names_its_step_and_prints_no_result(tmp_path):

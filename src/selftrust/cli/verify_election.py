@@ -30,9 +30,12 @@ def show_election(
         click.echo(f"Warning: {warning}.", err=True)
     facts = _facts(found)
     if code is not None:
-        if (line := found.find(code)) is None:
+        line = found.find(code)
+        # The code leaves out the signature, so trustees could spoil that to drop a ballot.
+        if line is None or line.reason == "signature":
+            holder = "no ballot in it" if line is None else "only a copy with a false signature"
             raise VerificationError(
-                "the record is valid, but no ballot in it has this tracking code\n"
+                f"the record is valid, but {holder} has this tracking code\n"
                 "Check the code. If it is right, your receipts show who left the ballot out."
             )
         facts["ballot"] = {

@@ -28,6 +28,9 @@ _BYTE_ORDER_MARKS = [
 ]
 # What mail programs and word processors do to a card that is pasted into them.
 _TYPOGRAPHY = {"\u00a0": "a no-break space"} | dict.fromkeys("“”„", "a curly quotation mark")
+_DEEPEST, _MOST_BITS = 64, 14_000
+_KEY_PART = r"""[ \t]*(?:[\w-]+|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*')[ \t]*\."""
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{_DEEPEST}}}", re.MULTILINE)
 
 
 @contextmanager
@@ -62,6 +65,26 @@ def decode_text(data: bytes) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line} is not Unicode text; save the file as UTF-8") from None
     return re.sub("\r+\n?", "\n", text.lstrip("\ufeff"))
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """As `tomllib.loads`, with a `ValueError` for what no error message could quote.
+
+    A key of many parts is refused first, since the parser's cost grows with their square.
+    """
+    too_deep = ValueError("a value is too long or too deeply nested")
+    if _LONG_KEY.search(text):
+        raise too_deep
+    table = tomllib.loads(text)
+    level: list[Any] = [table]
+    for _ in range(_DEEPEST):
+        if any(type(value) is int and value.bit_length() > _MOST_BITS for value in level):
+            break
+        nests = (value for value in level if isinstance(value, dict | list))
+        level = [v for nest in nests for v in (nest.values() if isinstance(nest, dict) else nest)]
+        if not level:
+            return table
+    raise too_deep
 
 
 def write_new(path: Path, text: str, mode: int) -> None:
@@ -124,7 +147,7 @@ class Format:
 
     def parse(self, text: str) -> dict[str, Any]:
         try:
-            return tomllib.loads(text)
+            return parse_toml(text)
         except tomllib.TOMLDecodeError as error:
             raise InputError(self._explain(text, str(error))) from None
         except (RecursionError, ValueError):

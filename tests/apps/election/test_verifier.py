@@ -2,7 +2,6 @@
 
 import base64
 import os
-import re
 import shutil
 from dataclasses import replace
 
@@ -170,13 +169,19 @@ def test_the_table_and_the_page(name, tmp_path):
     assert_fails(folder, PAGE, name)
 
 
-def test_a_page_of_another_version_is_only_signed(tmp_path):
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("selftrust-results/1", "selftrust-results/99", "upgrade selftrust"),
+        ("<html", '<!-- <meta name="generator" content="selftrust-results/2"> --><html', "html"),
+    ],
+)
+def test_a_false_page_cannot_pass_as_one_of_another_version(old, new, words, tmp_path):
     poll, folder = saved(tmp_path)
-    page = folder / "results.html"
-    page.write_text(re.sub(r"selftrust-results/\d+", "selftrust-results/99", page.read_text()))
-    assert_fails(folder, SIGNED_RESULT, "results.html")
+    rewrite(folder / "results.html", "<strong><bdi>Bo", "<strong><bdi>Ann")
+    rewrite(folder / "results.html", old, new)
     poll.sign_again(folder)
-    assert "only its signatures were checked" in verify_election(folder).warnings[0]
+    assert_fails(folder, PAGE, words)
 
 
 def test_the_signers(tmp_path):
@@ -228,6 +233,37 @@ def test_a_changed_definition(tmp_path):
     assert_fails(folder, DEFINITION, Election.load(folder / "election.toml").fingerprint)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("version = 1", f"version = 0x{'f' * 5000}", "too long"),
+        ("seats = 1", f"seats = [0x{'f' * 5000}]", "too long"),
+        ("seats = 1", f"seats = {('{' + 'a.' * 20 + 'a = ') * 100}1{'}' * 100}", "too deeply"),
+        # The parser's time and memory grow with the square of a key's parts.
+        ("seats = 1", "seats" + ".a . 'b'.\"c\"" * 500, "too deeply"),
+        ("[voters]", '[voters]\n"\\r\\nx\\u0085" = 1', "election.toml: x must be text"),
+    ],
+    ids=["version", "number", "tables", "key", "name"],
+)
+def test_an_outlandish_definition(old, new, words, tmp_path):
+    _, folder = saved(tmp_path)
+    rewrite(folder / "election.toml", old, new)
+    assert_fails(folder, DEFINITION, words)
+
+
+def test_a_runoff_with_weak_options_draws_warnings(tmp_path):
+    poll = Poll("winner")
+    weak = {"preprocessing": "distilled", "security": 8, "paillier_bits": 1024}
+    published = replace(poll.election, options=replace(poll.election.options, **weak))
+    vars(poll.election)["digest"] = published.digest
+    poll.submissions = [poll.seal(0, [0])]
+    poll.count().save(tmp_path)
+    (tmp_path / "election.toml").write_text(published.to_toml())
+    _, security, paillier = verify_election(tmp_path).warnings
+    assert "2^-8" in security
+    assert "factoring" in paillier
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_text_may_pass_through_windows(encoding, tmp_path):
     _, folder = saved(tmp_path)
@@ -258,10 +294,17 @@ def test_a_damaged_file_is_named(name, damage, tmp_path):
 
 def test_files_that_nobody_signed(tmp_path):
     _, folder = saved(tmp_path)
-    for name in (".DS_Store", "Thumbs.db", "winners.txt", "mix/plaintexts.txt"):
+    for name in (
+        ".DS_Store",
+        "Thumbs.db",
+        "winners.txt",
+        "mix/plaintexts.txt",
+        "mix/protInfo.xml~",
+    ):
         (folder / name).touch()
     assert [text.split("'")[1] for text in verify_election(folder).warnings] == [
         "mix/plaintexts.txt",
+        "mix/protInfo.xml~",
         "winners.txt",
     ]
     (folder / "mix/nizkp/proofs/Extra.bt").touch()

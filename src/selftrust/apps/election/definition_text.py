@@ -1,13 +1,12 @@
 """A definition in people's words: the file of its contests, its summary, and its weak points."""
 
-import tomllib
 from pathlib import Path
 
 from selftrust.apps.deployment.words import aligned, server_rows, time_text
 from selftrust.apps.election.contest import IRV, STV, Contest
 from selftrust.apps.election.definition import MIXED, WINNER, Election, read_contests
 from selftrust.errors import InputError
-from selftrust.net.documents import located, read_text, refuse_other_keys
+from selftrust.net.documents import located, parse_toml, read_text, refuse_other_keys
 from selftrust.protocols.mixnet import info
 from selftrust.wording import counted
 
@@ -19,7 +18,7 @@ def load_contests(path: Path) -> list[Contest]:
     text = read_text(path, _LARGEST_CONTESTS)
     with located(path):
         try:
-            table = tomllib.loads(text)
+            table = parse_toml(text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"this is not TOML: {error}") from None
         refuse_other_keys(table, ["contest"])

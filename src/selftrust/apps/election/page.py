@@ -1,6 +1,7 @@
 """The page of results: one file, with no scripts and no requests.
 
-The verifier renders it again and compares, so any change to its bytes needs a new `GENERATOR`.
+The verifier renders it again and compares, so any change to its bytes needs a new `GENERATOR`,
+and the verifier must go on rendering the old one.
 """
 
 from collections.abc import Iterable, Iterator

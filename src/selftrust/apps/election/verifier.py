@@ -71,14 +71,14 @@ def verify_election(
         result = check_count(files, election, box, None if mix is None else mix.plaintexts)
     with step("checking the table and the page"):
         check_table(files, result)
-        warnings = check_page(files, election, result)
+        check_page(files, election, result)
     with step("checking the signatures on the result"):
         _check_all(election, result_statement(statement, signatures.files), signatures.on_result)
         largest = _SMALL_FILE + (0 if mix is None else 2 * len(mix.ciphertexts.to_bytes()))
         others = files.check_digests(signatures.files, largest)
     progress("counting", 1.0)
 
-    warnings += [f"{name!a} is no part of the record, and nothing proves it" for name in others]
+    warnings = [f"{name!a} is no part of the record, and nothing proves it" for name in others]
     if mix is not None:
         weak = weaknesses(mix.setting.parameters)
         warnings += [f"{weakness}, so a false proof may pass" for weakness in weak]
@@ -90,6 +90,8 @@ def verify_election(
     ]
     if signed_only and election.options.preprocessing == "insecure":
         warnings.append("the runoff ran on insecure triples, so one trustee could cheat unseen")
+    elif signed_only:
+        warnings += [f"the runoff's {weakness}" for weakness in election.options.weaknesses()]
     return Verified(election, box, result, signers, signed_only, tuple(warnings))
 
 

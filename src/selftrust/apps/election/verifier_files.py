@@ -45,9 +45,9 @@ class RecordFiles:
         `most` bounds the size of a file of the mix.
         """
         present = self._present()
-        mix = (names.MIX_INFO, f"{names.MIX}/{layout.PROOFS}/")
+        proofs = f"{names.MIX}/{layout.PROOFS}/"
         needed = set(names.RESULTS)
-        needed.update(name for name in present if name.startswith(mix))
+        needed.update(name for name in present if name == names.MIX_INFO or name.startswith(proofs))
         for name in sorted(needed | signed.keys()):
             if name not in needed:
                 raise InputError(f"{name}: the trustees signed it, but it is missing")

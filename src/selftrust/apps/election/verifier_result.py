@@ -47,18 +47,17 @@ def check_table(files: RecordFiles, result: Result) -> None:
     _compare_lines(names.TABLE, files.text(names.TABLE, len(due) + _SLACK), due)
 
 
-def check_page(files: RecordFiles, election: Election, result: Result) -> list[str]:
-    """A warning, if this release cannot draw the page."""
+def check_page(files: RecordFiles, election: Election, result: Result) -> None:
+    """A page that cannot be drawn again is refused: the signers could make it say anything."""
     due = page.render(election, result)
     text = files.text(names.PAGE, 4 * len(due) + _SLACK)
     generator = _GENERATOR.search(text)
     if generator and generator[1] != page.GENERATOR:
-        return [
-            f"{names.PAGE} names the generator {generator[1]}, and this is {page.GENERATOR}, so "
-            "only its signatures were checked, and not what it says"
-        ]
+        raise VerificationError(
+            f"{names.PAGE}: it names the generator {generator[1]}, and this release can check "
+            f"only {page.GENERATOR}; upgrade selftrust, and do not trust the page until then"
+        )
     _compare_lines(names.PAGE, text, due)
-    return []
 
 
 def _stated_runoff(

@@ -114,4 +114,6 @@ def _check_key(name: str, key: object) -> None:
 def _pairs(table: object) -> list[tuple[str, bytes]]:
     if not isinstance(table, dict):
         raise InputError('the clients must be a table of lines such as "name" = "key"')
-    return [(checked_name(name), base64_field(table, name)) for name in table]
+    # An error names the client, and so must use the form that is fit to be shown.
+    named = ((checked_name(name), key) for name, key in table.items())
+    return [(name, base64_field({name: key}, name)) for name, key in named]
