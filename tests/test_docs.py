@@ -18,6 +18,7 @@ TEXT = "\n".join(page.read_text() for page in PAGES)
 FILES = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", TEXT, re.S))
 # test_examples.py has the runs of examples/.
 RUNS = re.findall(r"```console\n\$ selftrust (run (?!examples/).*?)\n(.*?)```", TEXT, re.S)
+SCRIPTS = {"test_product.py", "chair.py"}
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def folder(tmp_path):
 
 
 def test_every_program_is_run_here():
-    assert {command.split()[1] for command, _ in RUNS} | {"test_product.py"} == set(FILES)
+    assert {command.split()[1] for command, _ in RUNS} | SCRIPTS == set(FILES)
 
 
 @pytest.mark.parametrize(("command", "output"), RUNS, ids=[run[0].split()[1] for run in RUNS])
@@ -43,6 +44,12 @@ def test_a_documented_run(folder, command, output):
 
 def test_the_documented_test(folder):
     runpy.run_path(folder / "test_product.py")["test_product"]()
+
+
+def test_the_documented_election(folder, monkeypatch, capsys):
+    monkeypatch.chdir(folder)
+    runpy.run_path("chair.py")
+    assert f"$ python chair.py\n{capsys.readouterr().out}```" in TEXT
 
 
 def test_the_table_of_comparison_costs():
