@@ -79,6 +79,12 @@ def test_serve_refuses_at_its_start_what_would_fail_at_the_count(hall):
     assert not list(hall.folder.glob("*/elections"))
 
 
+def test_a_folder_without_a_voters_key_is_told_where_one_comes_from(hall):
+    hall.create()
+    (hall.folder / "trustee").mkdir()
+    says(hall.vote("trustee", "Bo"), 2, "has no client-key.toml; a voter's folder comes from")
+
+
 def test_a_voter_resends_revotes_and_recovers_from_a_lost_folder(hall):
     hall.create()
     says(hall.vote("dee"), 2, "give your choices")
@@ -90,7 +96,7 @@ def test_a_voter_resends_revotes_and_recovers_from_a_lost_folder(hall):
         assert code_in(again.stdout) == code_in(first.stdout)
         says(hall.vote("dee", "-", input="\n"), 2, "give --blank")
         says(later := hall.vote("dee", "-", input="\ufeffcy\r\n1\r\n"), 0, "1. Cy  2. Ann")
-        says(later, 0, "No count can take place without one of them")
+        says(later, 0, "any count needs a trustee who has this ballot")
         assert code_in(later.stdout) != code_in(first.stdout)
         shutil.rmtree(hall.folder / "dee" / "ballots")
         says(hall.vote("dee", "Ann"), 2, "a ballot of dee with counter 2")

@@ -18,6 +18,8 @@ def beside_key(key_path: Path, kind: str, cure: str) -> Path:
     if not key_path.exists():
         raise InputError(f"there is no {key_path}; {cure}")
     if key_path.is_dir():
+        if not any(key_path.glob("client*.toml")) and not (key_path / kind).exists():
+            raise InputError(f"{key_path} has no {KEY_FILE}; {cure}")
         return key_path / kind
     # One folder may hold the files of several keys.
     return key_path.with_name(kind if key_path.name == KEY_FILE else f"{key_path.stem}-{kind}")

@@ -113,6 +113,6 @@ def _deliver(election: Election, voter: Voter, ballot: SealedBallot, wait: float
         raise worst
     warn_of(f"no receipt from {error}" for error in failures)
     if total - len(holders) < election.threshold:
-        click.echo("No count can take place without one of them.")
+        click.echo("That is enough: any count needs a trustee who has this ballot.")
     else:
         warn_of([f"the other trustees could count without this ballot. {advice}"])
