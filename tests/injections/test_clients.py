@@ -150,8 +150,8 @@ def test_36_a_copy_with_another_signature_is_no_conflict(arena):
     sale.smuggled.append(with_other_signature(sale.sealed["ann"]))
     assert sale.outcome() == (GOOD, {})
 
-    def parse(data, parse=Envelope.parse):
-        found = parse(data)
+    def parse(data, parse=Envelope.parse, **options):
+        found = parse(data, **options)
         return Envelope(
             found.event, found.name, found.key, wire.hash_of("", data), data, found.start
         )
