@@ -32,6 +32,7 @@ def test_every_program_is_run_here():
     assert {command.split()[1] for command, _ in RUNS} | SCRIPTS == set(FILES)
 
 
+@pytest.mark.services
 @pytest.mark.parametrize(("command", "output"), RUNS, ids=[run[0].split()[1] for run in RUNS])
 def test_a_documented_run(folder, command, output):
     arguments = [sys.executable, "-m", "selftrust", *shlex.split(command)]

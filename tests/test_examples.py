@@ -48,6 +48,7 @@ OUTPUTS = {
 }
 
 
+@pytest.mark.services
 @pytest.mark.parametrize("name", sorted(path.name for path in EXAMPLES.glob("*.py")))
 def test_example(name):
     docstring = ast.get_docstring(ast.parse((EXAMPLES / name).read_text()))

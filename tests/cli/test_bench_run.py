@@ -143,6 +143,7 @@ def test_a_revision_that_cannot_be_built_fails_alone(bench, monkeypatch):
     assert (broken.repeat, fine.outcome.error) == (1, None)
 
 
+@pytest.mark.services
 @linux_only
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_the_same_command_resumes(bench, stop):

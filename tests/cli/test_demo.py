@@ -12,6 +12,7 @@ from tests.shared import shared_json, shared_path
 BIDS = "ebay-cartier-bids.csv"
 
 
+@pytest.mark.services
 @pytest.mark.parametrize("bidders", [2, 3, 9])
 def test_real_auctions(bench, bidders):
     auctions = shared_json("data/expected.json")[BIDS]
@@ -36,6 +37,7 @@ def test_the_result_for_a_person(bench):
     assert run.out == "Party 1 wins and pays 1048575, the second highest bid.\n"
 
 
+@pytest.mark.services
 def test_another_group(bench):
     run = bench.start("demo", "--bids", "30,70,50", "--group", "P-256", "--json", *INSECURE)
     assert run.finish() == 0, run.err

@@ -68,6 +68,7 @@ def test_what_a_program_may_use(bench):
     assert {"[1] heavy: set()", "[2] heavy: set()", "[2] Costs at party 2:"} < set(run.errors)
 
 
+@pytest.mark.services
 def test_an_exception_is_shown_alone_and_stops_sleeping_and_blocked_parties(bench):
     run = bench.local(
         """
@@ -98,6 +99,7 @@ def test_an_exception_is_shown_alone_and_stops_sleeping_and_blocked_parties(benc
     ]
 
 
+@pytest.mark.services
 def test_a_party_that_fails_to_load_is_not_waited_for(bench):
     run = bench.local(
         """
@@ -112,6 +114,7 @@ def test_a_party_that_fails_to_load_is_not_waited_for(bench):
     assert run.errors == ["[2] Error: program.py, line 3: a bad file"]
 
 
+@pytest.mark.services
 @linux_only
 def test_a_killed_party_is_named_and_no_party_shows_a_secret(bench):
     run = bench.local(STAYS.format(second="time.sleep(600)"), "--each", "s3cr3t-a,s3cr3t-b")
@@ -127,6 +130,7 @@ def test_a_killed_party_is_named_and_no_party_shows_a_secret(bench):
     assert run.errors == ["[2] Error: party 2 was killed by SIGKILL"]
 
 
+@pytest.mark.services
 @linux_only
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_ends_the_parties_and_what_they_started(bench, number, status):
@@ -140,6 +144,7 @@ def test_a_signal_ends_the_parties_and_what_they_started(bench, number, status):
     eventually(lambda: not any(map(is_running, started)))
 
 
+@pytest.mark.services
 @linux_only
 def test_no_party_outlives_a_killed_launcher_even_if_it_holds_the_interpreter(bench):
     run = bench.local(STAYS.format(second="sum(range(10**12))"))
@@ -148,6 +153,7 @@ def test_no_party_outlives_a_killed_launcher_even_if_it_holds_the_interpreter(be
     eventually(lambda: not any(map(is_running, children)))
 
 
+@pytest.mark.services
 @linux_only
 def test_a_closed_pipe_ends_the_run_quietly(bench):
     chatter = "while not os.path.exists('go'): time.sleep(0.01)\n        while True: print('more')"

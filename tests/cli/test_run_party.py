@@ -41,6 +41,7 @@ def test_three_commands_from_keygen_to_the_result(bench, tmp_path):
         assert (party.finish(), party.out, party.errors) == (0, "party 2 is richest\n", [])
 
 
+@pytest.mark.services
 def test_a_subset_outlasts_a_sleep_that_is_longer_than_the_time_out(bench, tmp_path):
     club = Club(tmp_path, 3)
     bench.write(
@@ -66,6 +67,7 @@ def test_other_programs_and_settings_are_named(bench, pair):
         assert "--checks" in line
 
 
+@pytest.mark.services
 def test_an_exception_stays_at_its_party_and_stops_a_peer_that_ignores_everything(bench, pair):
     bench.write(
         """
@@ -93,6 +95,7 @@ def test_an_exception_stays_at_its_party_and_stops_a_peer_that_ignores_everythin
     assert ann.errors == ["Error: party 2 (bob) stopped: its program raised an error"]
 
 
+@pytest.mark.services
 def test_ctrl_c_tells_a_peer_which_may_take_its_time_over_it(bench, pair):
     bench.write(
         """
@@ -114,6 +117,7 @@ def test_ctrl_c_tells_a_peer_which_may_take_its_time_over_it(bench, pair):
     assert (ann.finish(), ann.out) == (0, "here\nparty 2 (bob) stopped: it was interrupted\n")
 
 
+@pytest.mark.services
 def test_a_lone_party_gives_up_or_is_interrupted(bench, pair, tmp_path_factory):
     elsewhere = Club(tmp_path_factory.mktemp("other"), 2)
     impatient = bench.party(pair, 1, "--wait", 0.1, program=MILLIONAIRES)
@@ -125,6 +129,7 @@ def test_a_lone_party_gives_up_or_is_interrupted(bench, pair, tmp_path_factory):
     assert (patient.finish(), patient.errors) == (130, ["Interrupted."])
 
 
+@pytest.mark.services
 def test_a_closed_pipe_is_an_error_of_the_program(bench, pair):
     bench.write("async def main(rt): print('result')")
     ann, bob = bench.party(pair, 1), bench.party(pair, 2)

@@ -114,6 +114,7 @@ def test_messages_beside_a_shuffling_are_not_proved(tmp_path):
     assert "plaintexts.txt: nothing proves it" in result.stderr
 
 
+@pytest.mark.services
 @pytest.mark.parametrize("format", ["raw", "json", "jsondecode", "seqjson", "seqhex"])
 def test_the_plaintexts_in_another_format_must_be_the_proved_ones_too(format, tmp_path):
     dealer = Dealer.of(small_group(160, 152))

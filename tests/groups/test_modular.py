@@ -129,6 +129,7 @@ def test_what_is_no_group(arguments, message):
         ModularGroup(*arguments)
 
 
+@pytest.mark.services
 def test_exactly_the_small_groups_are_accepted():
     for p in range(3, 100, 2):
         for q in (q for q in range(3, p) if p % q == 1):

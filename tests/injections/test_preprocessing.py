@@ -331,6 +331,7 @@ def test_19_a_fault_only_in_the_sacrificed_half(arena, fault):
     assert arena.run(one_triple, **SMALL).results()
 
 
+@pytest.mark.services
 @casts((9, [9]))
 @pytest.mark.parametrize(
     ("attack", "how"),

@@ -197,6 +197,7 @@ def test_squares_modulo_a_full_size_prime():
     assert group._members(numbers) == bytes(gmpy2.jacobi(x, p) == 1 for x in numbers)
 
 
+@pytest.mark.services
 def test_the_largest_modulus(path):
     """The kernel takes primality on trust, so any odd modulus shows its arithmetic."""
     q = 16_381

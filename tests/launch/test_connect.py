@@ -74,6 +74,7 @@ async def test_twice_in_a_running_reactor_with_the_same_objects(club):
         assert await defer.gatherResults(parties) == [EVERYTHING] * 2
 
 
+@pytest.mark.services
 def test_no_reactor_is_installed_and_asyncioreactor_serves_both_drivers(club):
     script = """if True:
         import asyncio, sys

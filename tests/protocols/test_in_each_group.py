@@ -21,6 +21,7 @@ def test_any_spelling_names_the_same_option(group):
     )
 
 
+@pytest.mark.services
 @pytest.mark.parametrize("options", [{"paillier": "main"}, {"random_share": "fpp"}], ids=str)
 def test_distilled_triples_under_the_shortest_keys(group, options):
     async def main(rt):

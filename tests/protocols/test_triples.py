@@ -37,6 +37,7 @@ def test_random_triple_under_other_options(options):
     check_triples(3, random_triple, 2, **SMALL | options)
 
 
+@pytest.mark.services
 def test_nine_parties():
     check_triples(9, random_triple, 1, **SMALL)
 
@@ -46,6 +47,7 @@ def test_default_security_and_keys(recwarn):
     assert not [warning for warning in recwarn if warning.category is SecurityWarning]
 
 
+@pytest.mark.services
 def test_the_largest_keys():
     check_triples(2, triple_gen, 1, paillier_bits=4096)
 

@@ -173,6 +173,7 @@ def test_no_party_outlives_a_killed_coordinator(tmp_path, families):
         families.wait_until_gone()
 
 
+@pytest.mark.services
 def test_a_silent_coordinator_loses_its_parties_and_makes_the_run_again(tmp_path, families):
     with coordinator(tmp_path, families, patience=1.5) as process:
         process.send_signal(signal.SIGSTOP)

@@ -124,6 +124,7 @@ with open_database(sys.argv[1], create=True) as db, db.begin("n", "", "f", [case
 """
 
 
+@pytest.mark.services
 def test_coordinators_that_start_together_and_are_killed(url, pytestconfig):
     """Each leaves a child behind, which must not keep its campaign locked."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}

@@ -25,6 +25,7 @@ def trio(bench):
     return Trio(bench).deal(threshold=2)
 
 
+@pytest.mark.services
 @pytest.mark.parametrize("count", [12, pytest.param(10_000, marks=slow)])
 def test_parties_that_stop_after_each_step_and_share_their_files(bench, count):
     trio, messages = Trio(bench), [f"message {number}" for number in range(count)]
@@ -38,6 +39,7 @@ def test_parties_that_stop_after_each_step_and_share_their_files(bench, count):
     assert sorted(os.listdir("record")) == ["nizkp", "plaintexts.txt", "protInfo.xml"]
 
 
+@pytest.mark.services
 @pytest.mark.parametrize("absent", [1, pytest.param(2, marks=slow), pytest.param(3, marks=slow)])
 def test_a_mix_with_a_party_absent_from_the_start(trio, absent):
     parties = [party for party in (1, 2, 3) if party != absent]
@@ -53,6 +55,7 @@ def test_a_mix_with_a_party_absent_from_the_start(trio, absent):
     assert "bound to another input list" in error
 
 
+@pytest.mark.services
 def test_the_others_go_on_without_a_killed_party(trio, bench):
     env = sabotage(bench.folder, 3, f"os.kill(os.getpid(), {signal.SIGKILL:d})")
     *others, _ = (trio.start(party, *SHUFFLE, env=env) for party in (1, 2, 3))

@@ -40,6 +40,7 @@ def test_three_parties_mix_the_example(bench):
     assert (record.setting.parameters.threshold, list(record.shuffles)) == (3, [1, 2, 3])
 
 
+@pytest.mark.services
 def test_an_absent_party_has_a_share_and_takes_no_part(bench):
     flags = ["--threshold", 2, "--without", 1, "--precompute", 9, "--key-width", 2, "--json"]
     temporary = bench.folder / "temporary"

@@ -112,6 +112,7 @@ def test_an_abort_reaches_the_peers_although_the_program_catches_it():
     assert "party 1 reports: it lied" in str(outcomes[2])
 
 
+@pytest.mark.services
 def test_cheating_that_a_plug_in_raises_is_exit_status_3_at_every_party(bench):  # noqa: F811
     club = Club(bench.folder, 2)
     bench.write("""

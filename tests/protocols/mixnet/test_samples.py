@@ -78,6 +78,7 @@ def test_a_sample_verifies_by_the_published_values(name, monkeypatch):
         assert numbers(group, *map(record.polynomial.at, (1, 2))) == expected["bas.y_l"]
 
 
+@pytest.mark.services
 @pytest.mark.parametrize("name", SAMPLES)
 def test_the_plain_verifier_finds_the_published_values(name):
     trace, expected = plain_verifier.verify(sample(name)), vectors(name)
@@ -123,6 +124,7 @@ def each_proof_once(monkeypatch):
     monkeypatch.setattr(shuffle_proof, "_verify", once)
 
 
+@pytest.mark.services
 @pytest.mark.usefixtures("each_proof_once")
 @pytest.mark.parametrize("name", SAMPLES)
 def test_every_change_to_every_file_is_rejected_with_the_files_name(name, tmp_path):
