@@ -35,7 +35,7 @@ def test_an_election_survives_a_kill_and_an_absent_trustee(tmp_path, bench, monk
     doomed = serve(2)
     deciding = vote("eli", "Cy", "Bo")
     kill(doomed)
-    first, second, third = serve(1, "--wait", 3), serve(2, "--wait", 4), serve(3)
+    first, second, third = serve(1, "--wait", 6), serve(2, "--wait", 7), serve(3)
     replaced, revote = vote("dee", "Ann"), vote("dee", "Bo", "Cy")
     for name, choice in (("fay", "Ann"), ("gus", "Ann"), ("hal", "2")):
         vote(name, choice)

@@ -3,6 +3,8 @@
 import gc
 import os
 import platform
+import subprocess
+import sys
 import tempfile
 import weakref
 
@@ -175,17 +177,23 @@ def test_a_distilled_batch_lets_go_of_its_calls_before_the_next_makes_any(monkey
     assert held == [0] * 8
 
 
+TIDYING = """
+from selftrust.runtime import heap
+
+blocks = [bytearray(b"x" * 2**15) for _ in range(1024)]
+del blocks[:-1]  # The last one keeps the heap from shrinking by itself.
+before = heap.resident_size()
+for heap.LARGE_PROCESS in (2 * before, 0):
+    heap.Heap().tidy()
+    print(before - heap.resident_size())
+"""
+
+
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other allocators need no help")
-def test_only_a_large_process_returns_its_free_pages(monkeypatch):
-    blocks = [bytearray(b"x" * 2**15) for _ in range(1024)]
-    del blocks[:-1]  # The last one keeps the heap from shrinking by itself.
-    before = heap.resident_size()
-    monkeypatch.setattr(heap, "LARGE_PROCESS", 2 * before)
-    heap.Heap().tidy()
-    assert heap.resident_size() > before - 2**23
-    monkeypatch.setattr(heap, "LARGE_PROCESS", 0)
-    heap.Heap().tidy()
-    assert heap.resident_size() < before - 2**24
+def test_only_a_large_process_returns_its_free_pages():
+    """In a process of its own, since earlier tests leave holes in this one's heap."""
+    small, large = map(int, subprocess.check_output([sys.executable, "-c", TIDYING]).split())
+    assert small < 2**23 < 2**24 < large
 
 
 def test_free_pages_are_returned_again_only_after_growth(monkeypatch):
