@@ -240,7 +240,7 @@ def test_37_a_dropped_client_counts_all_the_same(arena):
     assert sale.outcome() == (GOOD, {})
     sale.check("ann")
 
-    async def intersect(rounds, *arguments, inventories=union._exchange_inventories):
+    async def intersect(rounds, *arguments, inventories=union.exchange_inventories):
         holders = await inventories(rounds, *arguments)
         return {digest: held for digest, held in holders.items() if len(held) == arena.n}
 
@@ -248,7 +248,7 @@ def test_37_a_dropped_client_counts_all_the_same(arena):
         united = await union.unite(*arguments, **keywords)
         return union.Union({d: united.envelopes[d] for d in united.holders}, united.holders, {})
 
-    arena.without(union, "_exchange_inventories", intersect)
+    arena.without(union, "exchange_inventories", intersect)
     arena.without(closing, "unite", unite)
     assert sale.outcome() == ({"zoe": 2}, {})
     with pytest.raises(VerificationError, match="not on the list"):

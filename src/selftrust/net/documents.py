@@ -67,7 +67,7 @@ def decode_text(data: bytes) -> str:
     return re.sub("\r+\n?", "\n", text.lstrip("\ufeff"))
 
 
-def parse_toml(text: str) -> dict[str, Any]:
+def parse_toml(text: str, most_bits: float = _MOST_BITS) -> dict[str, Any]:
     """As `tomllib.loads`, with a `ValueError` for what no error message could quote.
 
     A key of many parts is refused first, since the parser's cost grows with their square.
@@ -78,7 +78,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     table = tomllib.loads(text)
     level: list[Any] = [table]
     for _ in range(_DEEPEST):
-        if any(type(value) is int and value.bit_length() > _MOST_BITS for value in level):
+        if any(type(value) is int and value.bit_length() > most_bits for value in level):
             break
         nests = (value for value in level if isinstance(value, dict | list))
         level = [v for nest in nests for v in (nest.values() if isinstance(nest, dict) else nest)]
@@ -145,9 +145,9 @@ class Format:
         except InputError:
             return False
 
-    def parse(self, text: str) -> dict[str, Any]:
+    def parse(self, text: str, most_bits: float = _MOST_BITS) -> dict[str, Any]:
         try:
-            return parse_toml(text)
+            return parse_toml(text, most_bits)
         except tomllib.TOMLDecodeError as error:
             raise InputError(self._explain(text, str(error))) from None
         except (RecursionError, ValueError):

@@ -1,6 +1,7 @@
 """The campaign file as a whole."""
 
 import dataclasses
+import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -147,7 +148,9 @@ def _locate(name: str) -> Path:
 def _open(path: Path) -> tuple[Node, dict[str, Node]]:
     text = read_text(path)
     with located(path):
-        root = Node(Format("selftrust-campaign", 1).parse(text), str(path), text)
+        # A node refuses too long a number itself, and names the line.
+        table = Format("selftrust-campaign", 1).parse(text, most_bits=math.inf)
+        root = Node(table, str(path), text)
     top = root.table(spelling)
     inner = [*OWN, *(name for builtin in BUILTINS.values() for name in builtin.parameters)]
     advice = dict.fromkeys(inner, "must stand under a [[benchmark]]") | REFUSED
