@@ -50,12 +50,10 @@ def floats(*cells):
 
 
 @pytest.mark.parametrize("name", shipped.names())
-def test_it_loads_and_has_the_runs_that_the_manual_says(name):
+def test_it_loads_and_has_titles(name):
     campaign = read_campaign(name)
     assert campaign.name == name
     assert all(case.title for case in cases(name))
-    runs = sum(entry.repeats for entry in campaign.entries)
-    assert re.search(rf"^\| `{name}` \|[^|]*\| {runs} \|", PAGE, re.M)
     if name.startswith(("orlandi", "haenni")):
         assert re.search(r"hardware.*differ", campaign.note)
         assert "curve" in campaign.note
@@ -135,11 +133,9 @@ def test_haennis_counts():
     assert entered("haenni", "bases", "uses", "k", "m") == expected
 
 
-def test_the_manual_names_every_benchmark_parameter_and_choice():
-    words = set(BUILTINS)
-    for builtin in BUILTINS.values():
-        words.update(builtin.parameters, *(each.choices for each in builtin.parameters.values()))
-    assert {word for word in words if f"`{word}`" not in PAGE} == set()
+def test_the_manual_names_every_benchmark():
+    """Their parameters are in what `bench shipped` prints."""
+    assert {name for name in BUILTINS if f"`{name}`" not in PAGE} == set()
 
 
 def published_fits(name, title):

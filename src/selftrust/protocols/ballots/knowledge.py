@@ -26,7 +26,7 @@ def challenges(
 def false_rows(
     group: Group, width: int, alpha: Elements, t: Elements, e: Scalars, z: Scalars
 ) -> set[int]:
-    """One multi-scalar multiplication, and a power for each α if any proof is false."""
+    """One multi-scalar multiplication with 128-bit weights, and a power each if that fails."""
     weights = group.random_weights(len(z))
     bases = group.concatenate_elements([t, alpha])
     exponents = group.concatenate_scalars([weights, weights * e])

@@ -1,4 +1,8 @@
-"""Proofs that a row of exponential ElGamal ciphertexts holds bits that obey some rules."""
+"""Proofs that a row of exponential ElGamal ciphertexts holds bits that obey some rules.
+
+The verifier raises each equation to a 128-bit weight from its own randomness, so a chunk of rows
+takes one multi-scalar multiplication for each half of the ciphertexts.
+"""
 
 from collections.abc import Iterator, Sequence
 from math import isqrt

@@ -1,4 +1,18 @@
-"""Puts a calibration's figures together, as values that JSON can hold."""
+"""Puts a calibration's figures together, as values that JSON can hold.
+
+Each of three short lists is mixed and verified three times, and the medians give this model:
+
+- CPU time is a line aN + b through the three sizes. A term is cheaper in a longer product of
+  powers, so the verifiers' products are timed apart, at the calibration's lengths and at the
+  planned one, and the line is corrected by the difference.
+- On one machine, the time is the CPU time over the cores, or the longest path if that is longer.
+- On separate hosts, it is a party's own CPU time and what it waits for, over its threads, plus
+  the transfers. Among k parties it waits for k − 1 permutations, k − 2 proofs and one
+  verification. The shufflers send one after another, and all send their factors at once.
+- One thread does a fixed share of the verifier's work, and the rest is spread over all.
+- Traffic and the record are exact, for messages that fill their rows, but for TLS and about 10 kB
+  of short messages a party. The disk holds a workspace for each party, and the record.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
