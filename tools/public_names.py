@@ -36,7 +36,7 @@ PAGES = {
     "selftrust.apps": Page("api.md"),
     "selftrust.apps.auction": Page("auctions.md"),
     "selftrust.apps.election": Page(
-        "elections-api.md",
+        "elections.md",
         also=tuple(
             f"apps.election.{name}"
             for name in ("outcome.Result", "outcome.Count", "outcome.Round", "record.ballots.Line")

@@ -1,4 +1,4 @@
-"""Validity proofs on P-256 as docs/election-proofs.md states them, with nothing from selftrust."""
+"""Validity proofs on P-256 as docs/election-ballots.md states them, with nothing from selftrust."""
 
 from functools import reduce
 from itertools import combinations, permutations
