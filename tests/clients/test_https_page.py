@@ -1,4 +1,4 @@
-"""The server and the client on the page about HTTPS work as written."""
+"""The server and the client over HTTPS on the page about clients work as written."""
 
 import asyncio
 import re
@@ -9,8 +9,8 @@ from pathlib import Path
 from selftrust import clients, run_local
 from tests.launch.rig import PATIENCE, free_ports
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "clients-https.md"
-SERVER, CLIENT = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.S)
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "clients.md"
+SERVER, CLIENT = re.findall(r"<!-- run by .*? -->\n```python\n(.*?)```", PAGE.read_text(), re.S)
 SALARIES = {"ann": 52_000, "bob": 61_000, "cy": 48_000}
 
 
