@@ -12,7 +12,7 @@ from tests.launch.rig import INSECURE
 
 pytestmark = [pytest.mark.services, pytest.mark.timeout(900)]
 
-TIMEOUT = 8
+TIMEOUT = 24 if LONG else 12
 
 PROGRAMS = {
     "products": """
@@ -39,6 +39,15 @@ PROGRAMS = {
             await rt.synchronize()
     """,
 }
+SQUARES = """
+    async def main(rt):
+        await rt.synchronize()
+        print("under way")
+        one, total = rt.input(1, 1), 0
+        for number in range(200):
+            total += await rt.open(one * number * (one * number))
+        print(total)
+"""
 PROGRAM_CUTS = [("busy", "link")]
 if LONG:
     PROGRAM_CUTS = [(program, cut) for program in PROGRAMS for cut in CUTS]
@@ -60,16 +69,19 @@ def cut_and_judge(lan, commands, directions):
 
     # TCP also stops in the direction whose acknowledgements are lost.
     broken = {*directions, *((receiver, sender) for sender, receiver in directions)}
+    silences = []
     for host, error in zip(HOSTS, errors, strict=True):
         found = re.search(
-            r"Error: (.* gave up: )?nothing came from (.*) for .* sign of life", error
+            r"Error: (.* gave up: )?nothing came from (.*) for (.*) s, .* sign of life", error
         )
         assert found, error
         witness = int(re.findall(r"party (\d)", found[1])[-1]) if found[1] else host
         unheard = {sender for sender, receiver in broken if receiver == witness}
         assert named(found[2]) == unheard, error
-    # tests/net checks the exact bound, on a clock of its own. This leaves room for a busy machine.
-    assert seconds < 10 * TIMEOUT
+        silences.append(float(found[3]))
+    assert min(silences) < TIMEOUT
+    # Only the long form has the machine to itself. tests/net checks the bound on its own clock.
+    assert seconds < (TIMEOUT if LONG else 10 * TIMEOUT)
 
 
 @pytest.mark.parametrize(("program", "cut"), PROGRAM_CUTS)
@@ -80,6 +92,19 @@ def test_a_cut_ends_a_program(parties, lan, program, cut):
     for command in commands:
         command.expect("under way")
     cut_and_judge(lan, commands, CUTS[cut])
+
+
+@pytest.mark.skipif(not LONG, reason="SELFTRUST_LAN=long runs it")
+def test_a_cut_of_a_third_of_the_time_out_costs_only_the_wait(parties, lan):
+    parties.write("program.py", SQUARES)
+    commands = parties.start_all("run", "program.py", "--timeout", TIMEOUT, *INSECURE)
+    for command in commands:
+        command.expect("under way")
+    lan.cut(CUTS["split"])
+    time.sleep(TIMEOUT / 3)
+    assert all(command.process.poll() is None for command in commands)
+    lan.mend()
+    assert outputs(commands) == ["under way\n2646700\n"] * 9
 
 
 @pytest.mark.skipif(not LONG, reason="SELFTRUST_LAN=long runs it")

@@ -62,9 +62,11 @@ class Rig:
         wire.write = lambda data: (written.append(data), write(data))
         return written
 
-    def cut(self, sender, receiver):
+    def cut(self, sender, receiver, tcp_tells=False):
         """Lose all that is written in one direction, as a dead network would."""
-        wire = self.wire(sender, receiver)
+        wire, began = self.wire(sender, receiver), self.clock.seconds()
+        if tcp_tells:
+            wire.unacknowledged = wire.reverse.unacknowledged = lambda: self.clock.seconds() - began
         wire.write = lambda data: None
         wire.close = lambda: None
         wire.abort = wire.link.connection_lost

@@ -24,16 +24,17 @@ def test_silence_ends_a_wait_and_names_the_party():
     assert not is_secondhand(received.value)
 
 
+@pytest.mark.parametrize(("tcp_tells", "limit"), [(False, TIMEOUT), (True, TIMEOUT - 4)])
 @pytest.mark.parametrize("awaited", [False, True])
 @pytest.mark.parametrize("cut", CUTS)
-def test_a_cut_ends_every_party_at_the_time_out_although_others_work(cut, awaited):
+def test_a_cut_ends_every_party_in_time_although_others_work(cut, awaited, tcp_tells, limit):
     rig = Rig(9)
     rig.elapse(10)
     for direction in CUTS[cut]:
-        rig.cut(*direction)
+        rig.cut(*direction, tcp_tells)
     if awaited:
         Outcome(rig[7].receive(2, A, 1))
-    rig.elapse(TIMEOUT - 1)
+    rig.elapse(limit - 1)
     assert rig.failures == {}
     rig.elapse(1)
     assert len(rig.failures) == 9
@@ -41,6 +42,17 @@ def test_a_cut_ends_every_party_at_the_time_out_although_others_work(cut, awaite
         witness = int(re.findall(r"(\d) gave up", f"{party} gave up {error}")[-1])
         unheard = {sender for sender, receiver in CUTS[cut] if receiver == witness}
         assert set(map(int, re.findall(r"party (\d)(?! gave up)", str(error)))) == unheard != set()
+
+
+@pytest.mark.parametrize("tcp_tells", [False, True])
+def test_a_party_does_not_linger_for_a_link_that_is_known_to_be_cut(tcp_tells):
+    rig = Rig(2)
+    rig.cut(1, 2, tcp_tells)
+    rig.cut(2, 1, tcp_tells)
+    while 1 not in rig.failures:
+        rig.elapse(1)
+    disconnected = Outcome(rig[1].abort(rig.failures[1]))
+    assert (disconnected.value is None) == tcp_tells
 
 
 def test_links_that_broke_together_are_named_together():

@@ -8,6 +8,7 @@ from twisted.internet.defer import Deferred
 from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
 
+from selftrust.net import tcp_info
 from selftrust.net.clock import Clock
 from selftrust.net.frames import WINDOW, FrameReader, Kind, Violation, frame
 from selftrust.net.hello import Hello
@@ -131,6 +132,9 @@ class Connection(TlsProtocol):
         # A reset would discard what the kernel has yet to send.
         self.closing = True
         self.transport.connectionLost(connectionDone)
+
+    def unacknowledged(self) -> float:
+        return tcp_info.unacknowledged(self._socket)
 
     # What Twisted and TLS call.
 

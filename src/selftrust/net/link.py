@@ -24,6 +24,9 @@ class Wire(Protocol):
     def abort(self) -> None:
         """End the connection now. It is called from timers only."""
 
+    def unacknowledged(self) -> float:
+        """For how many seconds the peer's host has not answered what is sent. 0 if unknown."""
+
 
 class LinkEvents(Protocol):
     """What a link tells its mesh."""

@@ -37,6 +37,9 @@ class MemoryWire:
         self.link.connection_lost()
         self._post(None)
 
+    def unacknowledged(self) -> float:
+        return 0.0
+
     def _post(self, item: bytes | None) -> None:
         self._items.append(item)
         self._call_soon(self._deliver)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
@@ -213,6 +214,10 @@ class Mesh:
         # Waiters for the disconnection come last, so that they find everything else settled.
         waiters, self._disconnect_waiters = self._disconnect_waiters, []
         self._end(linger=LINGER)
+        for link in filter(self._watchdog.is_cut, self._links.values()):
+            self._clock.callLater(
+                0, partial(self._disconnect, link)
+            )  # No notice would get through.
         for callback in self._failure_callbacks:
             with _log.failuresHandled("in a callback for the failure of a session"):
                 callback(error)
@@ -242,8 +247,11 @@ class Mesh:
 
     def _cut_connections(self) -> None:
         for link in self._links.values():
-            if link.connected:
-                link.wire.abort()
+            self._disconnect(link)
+
+    def _disconnect(self, link: Link) -> None:
+        if link.connected:
+            link.wire.abort()
 
     def _when_disconnected(self) -> Deferred[None]:
         waiter: Deferred[None] = Deferred()

@@ -19,6 +19,11 @@ _SHORTEST_BEAT = 0.02
 _LONGEST_BEAT = 5.0
 _BEATS_PER_TIMEOUT = 4
 
+# A cut link is given up early, so that the news has spread and all have ended by the time-out.
+# More than this share would fail a cut that is mended after a third of it.
+_EARLY_SHARE = 1 / 12
+_EARLY_SECONDS = 4.0
+
 _Deadline = tuple[float, Callable[[], PeerLost]]
 
 
@@ -46,7 +51,7 @@ class Watchdog:
         self._progress = False
         self._closing_since: float | None = None
         # A beat is no longer than a wait may be, so each wait is seen before its deadline.
-        beat = min(peer_timeout / _BEATS_PER_TIMEOUT, timeout, max_wait, _LONGEST_BEAT)
+        beat = min(min(peer_timeout, timeout) / _BEATS_PER_TIMEOUT, max_wait, _LONGEST_BEAT)
         self._beat = max(beat, _SHORTEST_BEAT)
         self._set_timer(self._beat)
 
@@ -75,6 +80,12 @@ class Watchdog:
         finally:
             self._computations -= 1
             self.worked()
+
+    def is_cut(self, link: Link) -> bool:
+        """Whether not only the peer has long been silent, but its host too."""
+        silence = self._clock.seconds() - self._last_heard[link.party]
+        long = self._timeout / 2
+        return link.connected and silence > long and link.wire.unacknowledged() > long
 
     def start_closing(self) -> None:
         self._closing_since = self._clock.seconds()
@@ -128,7 +139,10 @@ class Watchdog:
         self, heard_at: dict[int, float], waits: dict[int, float]
     ) -> Iterator[_Deadline]:
         for party, heard in heard_at.items():
-            yield heard + self._timeout, partial(self._silent, [party], self._timeout)
+            limit = self._timeout
+            if self.is_cut(self._links[party]):
+                limit -= min(limit * _EARLY_SHARE, _EARLY_SECONDS)
+            yield heard + limit, partial(self._silent, [party], limit)
         if waits:
             party, since = min(waits.items(), key=lambda wait: wait[1])
             yield max(since, self._last_work) + self._timeout, partial(self._deadlock, waits)
