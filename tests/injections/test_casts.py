@@ -10,6 +10,7 @@ import os
 import pytest
 
 from tests.injections import (
+    packed_rig,
     test_clients,
     test_conversion,
     test_masks,
@@ -18,8 +19,11 @@ from tests.injections import (
     test_mixnet_keys,
     test_online,
     test_packed,
+    test_packed_replies,
     test_preprocessing,
+    test_setup,
     test_store,
+    test_timing,
     test_transport,
 )
 from tests.injections.arena import EVERY_CAST
@@ -37,16 +41,16 @@ ATTACKS = [
     (test_transport.test_02_replay, "run"),
     (test_transport.test_03_damaged_messages, "duplicated"),
     (test_transport.test_04_a_scalar_that_is_not_reduced, "opening"),
-    (test_transport.test_05_withdrawal_in_each_round, "silence"),
-    (test_transport.test_06_other_settings, {"security": 39}, "--security 39"),
-    (test_transport.test_07_a_coin_that_is_not_the_one_committed_to, "opened wrongly"),
-    (test_transport.test_08_delays_and_reordering_change_nothing,),
+    (test_timing.test_05_withdrawal_in_each_round, "silence"),
+    (test_setup.test_06_other_settings, {"security": 39}, "--security 39"),
+    (test_setup.test_07_a_coin_that_is_not_the_one_committed_to, "opened wrongly"),
+    (test_timing.test_08_delays_and_reordering_change_nothing,),
     (test_preprocessing.test_09_a_bad_key, "short"),
     (test_packed.test_10_a_smooth_key_does_not_show_b,),
     (test_preprocessing.test_11_an_oversized_number_is_caught_if_its_test_is_opened, "a"),
     (test_packed.test_12_a_false_proof, "another key's"),
     (test_preprocessing.test_13_a_wrong_reply_shows_only_at_the_sacrifice, "another b"),
-    (test_packed.test_14_a_reply_that_wraps_aborts_for_the_upper_half,),
+    (test_packed_replies.test_14_a_reply_that_wraps_aborts_for_the_upper_half,),
     (test_preprocessing.test_15_a_reply_that_holds_another_ciphertext_ends_the_keys_life,),
     (test_preprocessing.test_16_a_committed_product_is_off_by_one, [1, 0]),
     (test_preprocessing.test_17_errors_matched_to_a_guessed_challenge,),
@@ -135,9 +139,9 @@ def call(request, attack, last):
 @pytest.mark.services
 @cases("arena")
 def test_among_parties(request, arena, decryptors, attack, last):
-    if inspect.getmodule(attack) is test_packed:
-        test_packed.spare_the_search_for_keys(arena.monkeypatch)
-        test_packed.choose_proofs(arena.monkeypatch, attack.__name__)
+    if inspect.getmodule(attack) in (test_packed, test_packed_replies):
+        packed_rig.spare_the_search_for_keys(arena.monkeypatch)
+        packed_rig.choose_proofs(arena.monkeypatch, attack.__name__)
     call(request, attack, last)
 
 

@@ -13,7 +13,7 @@ from selftrust.runtime import operations
 from selftrust.runtime.material import Needs
 from selftrust.runtime.opener import Opener
 from tests.injections.arena import add_to_scalar, casts, every_cast, every_size, failing, one_cast
-from tests.injections.test_transport import assert_hung, withdraw, without_deadlines
+from tests.injections.test_timing import assert_hung, withdraw, without_deadlines
 from tests.parties import GROUP, SMALL, P
 
 

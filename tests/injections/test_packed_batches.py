@@ -5,8 +5,7 @@ import pytest
 from selftrust.protocols.triples import generate, packed, raw_products
 from selftrust.protocols.triples.batching import Batching
 from tests.injections.arena import ACTING, casts, failing
-from tests.injections.test_packed import (  # noqa: F401
-    assert_failed_the_sacrifice,
+from tests.injections.packed_rig import (  # noqa: F401
     drawn,
     play,
     proofs,
@@ -14,6 +13,7 @@ from tests.injections.test_packed import (  # noqa: F401
     two,
     watch,
 )
+from tests.injections.test_packed_replies import assert_failed_the_sacrifice
 from tests.parties import GROUP
 
 

@@ -16,7 +16,7 @@ from selftrust.runtime.committed import Committed
 from selftrust.runtime.material import Needs
 from tests.injections.arena import add_to_scalar, failing
 from tests.injections.test_online import never_check
-from tests.injections.test_transport import withdraw
+from tests.injections.test_timing import withdraw
 from tests.parties import GROUP, PACKED, shorten_range_proofs
 from tests.protocols.store.rig import Depot, telltale
 

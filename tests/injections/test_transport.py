@@ -1,4 +1,4 @@
-"""Injections 1 to 8: misbehaviour in transport and set-up."""
+"""Injections 1 to 4: messages that differ, are replayed, damaged or ill-formed."""
 
 import hashlib
 import itertools
@@ -6,22 +6,14 @@ import random
 from dataclasses import replace
 
 import pytest
-from pytest_twisted import ensureDeferred
 from twisted.python.failure import Failure
 
-from selftrust import Channel, CheatingDetected, PeerLost, SecureInt, SetupMismatch, stack
-from selftrust.broadcast import Rounds, coin, crusader
+from selftrust import Channel, CheatingDetected, SecureInt, SetupMismatch
+from selftrust.broadcast import Rounds, crusader
 from selftrust.errors import SelftrustError
-from selftrust.launch import assemble, simulation
-from selftrust.launch.simulation import Simulation
-from selftrust.net import Mesh, Roster, connect
+from selftrust.net import Mesh
 from selftrust.net.inbox import Inbox
-from selftrust.net.memory import MemoryWire
-from selftrust.net.watchdog import Watchdog
-from selftrust.options import Options
-from selftrust.runtime import handshake
 from tests.injections.arena import add_to_scalar, casts, every_cast, every_size, failing, one_cast
-from tests.net.loopback import Parties, outcomes
 from tests.parties import GROUP, SMALL, P
 
 with_two_honest = casts((3, [1]), (3, [3]), (9, [1]), (9, [9]), (9, [*range(2, 9)]))
@@ -30,6 +22,10 @@ with_two_honest = casts((3, [1]), (3, [3]), (9, [1]), (9, [9]), (9, [*range(2, 9
 async def product(rt):
     x, y = rt.input([1, rt.num_players], rt.id + 5)
     return await rt.open(x * y)
+
+
+async def flip(rt):
+    return await rt.channel("c").coin(8)
 
 
 def ignore_transcripts(arena):
@@ -286,285 +282,6 @@ def test_04_control_a_decoder_that_reduces_lets_the_element_reach_the_proof(aren
     with failing():
         test_04_an_element_that_is_not_in_the_group(arena, 2**255 - 19)
     arena.assert_caught(named=True, saying="can open its commitments")
-
-
-class Impatient(Simulation):
-    """Ends a run that is still going after two time-outs, so that a hang is a failure."""
-
-    def _skip_ahead(self):
-        if self._clock.seconds() > 2 * self.options.timeout:
-            for mesh in self.meshes.values():
-                mesh.abort(TimeoutError("the run hangs"))
-        return bool(self._calls) or super()._skip_ahead()
-
-
-def without_deadlines(arena):
-    arena.without(Watchdog, "_deadlines", lambda *arguments: [])
-
-
-def assert_hung(arena):
-    assert any(isinstance(error, TimeoutError) for error in arena.errors())
-
-
-def withdraw(arena, how, rounds):
-    """Make the cheaters fall silent, or hang up, after so many rounds."""
-
-    def cheat(send, mesh, to, data):
-        if len(arena.labels(mesh.me)) <= rounds[0]:
-            return send(data)
-        for link in mesh._links.values():
-            if how == "disconnection":
-                link.wire.abort()
-            link.wire.write = lambda data: None
-            link.wire.close = link.wire.abort = lambda link=link: link.connection_lost()
-        return None
-
-    arena.on_the_wire(cheat)
-    arena.simulation = Impatient
-
-
-@every_size
-@pytest.mark.parametrize("how", ["silence", "disconnection"])
-def test_05_withdrawal_in_each_round(arena, how):
-    stocks, limit = {}, [99]
-
-    async def main(rt):
-        stocks[rt.id] = rt._scheduler.party.stock
-        x = rt.input(1, 3)
-        return await rt.open(x * x)
-
-    withdraw(arena, how, limit)
-    honest_run = arena.run(main).labels(1)
-    for limit[0] in range(len(honest_run)):
-        for error in arena.run(main).errors():
-            assert isinstance(error, PeerLost)
-            assert any(f"party {cheater}" in str(error) for cheater in arena.cheaters)
-        for party in arena.honest:
-            assert len(arena.labels(party)) <= limit[0] + 1
-            if arena.sent(party, "opening"):
-                assert stocks[party].triple_count == 0
-
-
-@one_cast
-def test_05_control_without_deadlines_silence_hangs_the_run(arena):
-    without_deadlines(arena)
-    with failing():
-        test_05_withdrawal_in_each_round(arena, "silence")
-    assert_hung(arena)
-
-
-@casts((2, [1]))
-def test_05_silence_in_each_round_of_preprocessing(arena):
-    limit = [99]
-    withdraw(arena, "silence", limit)
-    rounds = len(arena.run(lambda rt: rt.preprocess(random_bits=1), **SMALL).labels(1))
-    assert rounds > 20
-    for limit[0] in range(rounds):
-        [error] = arena.run(lambda rt: rt.preprocess(random_bits=1), **SMALL).errors()
-        assert isinstance(error, PeerLost)
-        assert error.parties == (1,)
-
-
-@every_size
-@pytest.mark.parametrize(
-    ("difference", "message"),
-    [
-        ({"security": 39}, "--security 39"),
-        ({"checks": "eager"}, "--checks eager"),
-        ({"paillier": "main"}, "--paillier main"),
-        ({"paillier_bits": 3072}, "--paillier-bits 3072"),
-        ({"random_share": "fpp"}, "--random-share fpp"),
-        ({"preprocessing": "distilled"}, "--preprocessing distilled"),
-        ({"program": "another"}, "different program"),
-    ],
-)
-def test_06_other_settings(arena, difference, message):
-    def open_runtime(mesh, host, engine, options, args, seat):
-        changes = dict(difference) if mesh.me in arena.cheaters else {}
-        program = changes.pop("program", "")
-        options = Options(**vars(options) | changes)
-        return assemble.open_runtime(mesh, host, engine, options, program=program)
-
-    arena.monkeypatch.setattr(simulation, "open_runtime", open_runtime)
-    for error in arena.run(product).errors():
-        assert isinstance(error, SetupMismatch)
-        assert message in str(error)
-    arena.assert_stopped_at("settings")
-
-
-@one_cast
-@pytest.mark.parametrize("difference", [{"program": "another"}, {"security": 39}])
-def test_06_control_without_the_comparison_they_run_together(arena, difference):
-    arena.without(handshake, "_compare", lambda *arguments: None)
-    with failing():
-        test_06_other_settings(arena, difference, "")
-    assert arena.results() == [48, 48]
-
-
-@pytest.fixture
-def connected(monkeypatch):
-    """A list for meshes on loopback. Lists of parties are compared before any round."""
-    monkeypatch.setattr(connect, "GRACE", 0.05)
-    return []
-
-
-@ensureDeferred
-async def test_06_another_list_of_parties(connected):
-    from twisted.internet import reactor
-
-    parties = Parties(reactor, 3)
-    short = Roster(parties.roster.cards[:2])
-    ends = await outcomes([parties.connect(1, without=[3]), parties.connect(2, short)])
-    connected += [end for end in ends if isinstance(end, Mesh)]
-    await outcomes([mesh.close() for mesh in connected])
-    assert all(isinstance(end, SetupMismatch) and "another roster" in str(end) for end in ends)
-
-
-@ensureDeferred
-async def test_06_control_without_the_comparison_other_lists_connect(connected, monkeypatch):
-    monkeypatch.setattr(connect, "compare", lambda *arguments: None)
-    with failing():
-        await test_06_another_list_of_parties(connected)
-    assert len(connected) == 2
-
-
-@one_cast
-@pytest.mark.parametrize(
-    "settings", [b"", b"[1]", b'{"a": 1}', b'{"a": "\\u001b[2J"}', b"[" * 4000]
-)
-def test_06_settings_that_cannot_be_read(arena, settings):
-    arena.tamper("settings", lambda data: data[:32] + settings)
-    arena.run(product).assert_caught(named=True, saying="cannot be read")
-
-
-async def flip(rt):
-    return await rt.channel("c").coin(8)
-
-
-@every_size
-@pytest.mark.parametrize("how", ["opened wrongly", "copied"])
-def test_07_a_coin_that_is_not_the_one_committed_to(arena, how):
-    if how == "copied":
-        for label in ("coin commitment", "coin"):
-            arena.tamper(label, lambda _, label=label: arena.overhear(arena.honest[0], label))
-    else:
-        arena.tamper("coin", lambda data: bytes(64))
-    arena.run(flip).assert_caught(named=True, saying="revealed a coin other")
-    arena.assert_stopped_at("coin")
-
-
-@one_cast
-@pytest.mark.parametrize("how", ["opened wrongly", "copied"])
-def test_07_control_without_the_commitment_the_last_speaker_chooses(arena, how):
-    arena.without(coin, "_seal", lambda *arguments: bytes(32))
-    with failing():
-        test_07_a_coin_that_is_not_the_one_committed_to(arena, how)
-    assert len(set(arena.results())) == 1
-
-
-@every_cast
-def test_07_a_withheld_coin_is_not_flipped_again(arena):
-    withdraw(arena, "silence", [4])
-    assert all(isinstance(error, PeerLost) for error in arena.run(flip).errors())
-    for party in arena.honest:
-        assert arena.labels(party)[2:] == ["coin commitment", "sync", "coin"]
-
-
-@one_cast
-def test_07_control_without_deadlines_a_withheld_coin_hangs_the_run(arena):
-    without_deadlines(arena)
-    with failing():
-        test_07_a_withheld_coin_is_not_flipped_again(arena)
-    assert_hung(arena)
-
-
-@with_two_honest
-def test_07_no_coin_is_revealed_while_commitments_differ(arena):
-    arena.tamper("coin commitment", lambda data: bytes(32), victims=arena.honest[:1])
-    arena.run(flip).assert_caught(named=False)
-    assert not any(arena.sent(party, "coin") for party in arena.honest)
-
-
-@one_cast
-def test_07_control_without_the_sync_the_coin_is_revealed_all_the_same(arena):
-    async def skip(rounds):
-        pass
-
-    arena.without(Rounds, "sync", skip)
-    with failing():
-        test_07_no_coin_is_revealed_while_commitments_differ(arena)
-    assert all(arena.sent(party, "coin") for party in arena.honest)
-
-
-class Disorder(Simulation):
-    """Delivers on one random link at a time, and sometimes only when nothing else can move."""
-
-    random = None
-
-    def __init__(self, *arguments):
-        self._held = []
-        super().__init__(*arguments)
-
-    def deliver_soon(self, delivery):
-        self._held.append(delivery)
-        if self.random.random() < 0.3:
-            self.call_soon(self._release)
-
-    def _release(self):
-        if self._held:
-            self._held.pop(self.random.randrange(len(self._held)))()
-
-    def _skip_ahead(self):
-        if self._held:
-            self.call_soon(self._release)
-        return bool(self._calls) or super()._skip_ahead()
-
-
-@casts((2, []), (3, []), (9, []))
-def test_08_delays_and_reordering_change_nothing(arena):
-    async def main(rt):
-        async def richest(runtime):
-            fortunes = SecureInt.input(runtime, [1, 2], rt.id, bits=2)
-            return await runtime.open(stack(fortunes).argmax())
-
-        work = [richest(rt), product(rt), rt.broadcast(2, None, "hi")]
-        beside = rt.fork("beside").gather(richest(rt.fork("beside")), flip(rt))
-        return await rt.gather(*work), (await beside)[0], rt.stats.online.rounds
-
-    expected = arena.run(main).outcomes
-    assert not any(isinstance(outcome, Failure) for outcome in expected.values()), expected
-    assert expected[1][:2] == ([1, 6 * (arena.n + 5), "hi"], 1)
-    arena.simulation = Disorder
-    for seed in range(30 // arena.n):
-        Disorder.random = random.Random(seed)
-        assert arena.run(main).outcomes == expected, f"seed {seed}"
-
-
-@casts((3, []))
-def test_08_control_with_one_stream_for_all_forks_the_order_of_arrival_matters(arena):
-    send, expect, one = Mesh.send, Mesh.expect, bytes(16)
-    arena.without(Mesh, "send", lambda mesh, to, _, data: send(mesh, to, one, data))
-    arena.without(Mesh, "expect", lambda mesh, peer, _, *rest: expect(mesh, peer, one, *rest))
-    with failing():
-        test_08_delays_and_reordering_change_nothing(arena)
-    assert all(isinstance(error, CheatingDetected) for error in arena.errors())
-
-
-@casts((3, []))
-def test_08_control_without_order_on_a_link_only_the_disorderly_runs_fail(arena):
-    def post(wire, item):
-        wire._call_soon(lambda: wire._items.append(item) or wire._deliver())
-
-    arena.without(MemoryWire, "_post", post)
-    with failing() as failure:
-        test_08_delays_and_reordering_change_nothing(arena)
-    failure.match("^seed")
-
-
-@casts((3, []))
-def test_08_the_same_with_real_triples(arena):
-    arena.simulation, Disorder.random = Disorder, random.Random(0)
-    assert arena.run(product, **SMALL).results() == [48] * 3
 
 
 @casts((2, [2]), (3, [1]))
