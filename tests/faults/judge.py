@@ -18,7 +18,12 @@ def complaints(run, seen, change=None):
             found.append(f"party {party} has a wrong value: {yielded!r:.300} for {right!r:.300}")
         if party not in seen.ends:
             found.append(f"party {party} hangs")
-        elif error is not None and (objection := _objection(error, change)):
+        elif party in seen.holding:
+            found.append(f"party {party} has left a port or a connection open")
+        if finished and run.is_planned:
+            found.append(f"party {party} ended well in a run that must fail")
+        planned = error and run.is_planned and run.is_planned(party, error)
+        if error and not planned and (objection := _objection(error, change)):
             found.append(f"party {party} {objection}: {error}")
     return [*found, *run.aftermath(honest)]
 
@@ -26,6 +31,8 @@ def complaints(run, seen, change=None):
 def _objection(error, change):
     if change is None:
         return "failed although nobody cheated"
+    if change.is_harmless:
+        return "failed for one beat more or less"
     if error.type not in (CheatingDetected, SetupMismatch, PeerLost):
         return "ended with an error that is not about a peer"
     # Whom a party has lost may be honest, and a quoted report is the reporter's word.

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from selftrust.net.frames import BEATS
 from tests.faults.catalogue import RUNS
 from tests.faults.judge import complaints
 from tests.faults.stage import Stage, perform
@@ -84,6 +85,12 @@ class Change:
         """Whether it can leave a party waiting for something that never comes."""
         return self.item.level == FRAME or not self.pieces
 
+    @property
+    def is_harmless(self):
+        """A lost or a second beat must end no session."""
+        is_beat = self.item.level == FRAME and self.item.data[0] in BEATS
+        return is_beat and b"".join(self.pieces) in (b"", self.item.data * 2)
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -139,6 +146,10 @@ def _outcome(run, seen, change):
     """In a few words, for a tally."""
     honest = [party for party in seen.yielded if party != change.sender]
     errors = [error for party in honest if (error := seen.ends.get(party))]
+    if run.is_planned:
+        errors = [e for p in honest if (e := seen.ends.get(p)) and not run.is_planned(p, e)]
+        if not errors:
+            return "the planned error"
     if not errors:
         same = all(seen.yielded[party] == run.results(party, None) for party in honest)
         return "the same result" if same else "the result of another input"

@@ -41,6 +41,13 @@ class Run:
     stores: dict = field(default_factory=dict)
     aftermath: Callable = lambda honest: ()
     """Gives what is wrong with whatever the honest parties have left behind."""
+    connect: Callable | None = None
+    """A coroutine of a reactor, a party and the options, which gives the party's mesh. Without it
+    the parties are joined from the start."""
+    is_planned: Callable | None = None
+    """For a run that must fail. Of a party and an `Error`: whether it ends so if nobody cheats."""
+    lasts: float = 0
+    """Simulated seconds, if nobody cheats."""
 
 
 def always(*results):
@@ -94,6 +101,8 @@ class Performance:
     """The rounds of each phase, for each party that has ended well."""
     noise: list = field(default_factory=list)
     """Errors that reached nobody: logged, left in a Deferred, or raised into a loop."""
+    holding: set = field(default_factory=set)
+    """The parties that still have a port or a connection."""
     schedule: str = ""
 
 
@@ -116,7 +125,7 @@ def _perform(run, parties, seed, prepare, seen):
 
     async def take_part(party):
         rt = await open_runtime(
-            world.meshes[party],
+            await world.connect(party, run.connect) if run.connect else world.meshes[party],
             world.hosts[party],
             world.engines[party],
             options,
@@ -132,11 +141,11 @@ def _perform(run, parties, seed, prepare, seen):
     for party, host in world.hosts.items():
         host.spawn(take_part(party)).addBoth(ended, party)
     try:
-        world.run(PATIENCE)
+        world.run(run.lasts + PATIENCE)
     except Exception:
         seen.noise.append(traceback.format_exc())
     # A copy, since a party that hangs ends after all when it is collected as garbage.
-    seen.ends, seen.schedule = dict(ends), world.schedule
+    seen.ends, seen.holding, seen.schedule = dict(ends), world.network.holders, world.schedule
     return world
 
 

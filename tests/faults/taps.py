@@ -1,6 +1,6 @@
 """The three heights at which a test can see what parties send, and change one item of it.
 
-* A *frame* is what a link writes.
+* A *frame* is what a link writes, or a connection before it is a link's.
 * A *message* is what `Mesh.send` takes. Its sender remembers the true one, so the echo of a
   broadcast gives most changes away, before any proof is read.
 * A *statement* is a part of a round that goes to all, or a file of the mix-net's. Its sender tells
@@ -14,8 +14,11 @@ from dataclasses import dataclass, replace
 from selftrust import Channel
 from selftrust.broadcast import Rounds
 from selftrust.net import Mesh
+from selftrust.net.connection import Connection
 from selftrust.net.frames import Kind
+from selftrust.net.hello import Hello
 from selftrust.net.memory import MemoryWire
+from selftrust.net.notices import _Reason
 from selftrust.protocols.mixnet import transfer
 
 FRAME, MESSAGE, STATEMENT = "frame", "message", "statement"
@@ -28,9 +31,9 @@ class Item:
     receiver: int | None
     """`None` for a statement."""
     labels: tuple
-    """Of the parts of its round. A frame has its kind."""
+    """Of the parts of its round. A frame has its kind, and its purpose or reason if any."""
     site: str
-    """On a channel, the functions that sent it."""
+    """On a channel, the functions that sent it. For a frame, whether no session has begun."""
     data: bytes
     head: int = 0
     """The length of what comes before its content."""
@@ -49,14 +52,27 @@ def tap(level, alter, patch, world):
 
 
 def _tap_frames(patch, alter):
-    honest = MemoryWire.write
+    def tap_writes(kind, place):
+        honest = kind.write
 
-    def write(wire, data):
-        ends = wire.reverse.link.party, wire.link.party
-        for piece in alter(Item(FRAME, *ends, (Kind(data[0]).name,), "", data, head=5)):
-            honest(wire, piece)
+        def write(wire, data):
+            sender, receiver, site = place(wire)
+            for piece in alter(Item(FRAME, sender, receiver, _frame_labels(data), site, data, 5)):
+                honest(wire, piece)
 
-    patch.setattr(MemoryWire, "write", write)
+        patch.setattr(kind, "write", write)
+
+    tap_writes(MemoryWire, lambda wire: (wire.reverse.link.party, wire.link.party, ""))
+    tap_writes(
+        Connection, lambda tls: (tls._events.me, tls.party, "" if tls.attached else "in set-up")
+    )
+
+
+def _frame_labels(data):
+    kind = Kind(data[0])
+    if kind is Kind.HELLO:
+        return kind.name, Hello.decode(data[5:]).purpose.name
+    return (kind.name, _Reason(data[5]).name) if kind is Kind.NOTICE else (kind.name,)
 
 
 def _tap_messages(patch, world, alter):
@@ -110,7 +126,7 @@ class _Sites:
     """On a channel all rounds have the same few labels. Their callers tell them apart."""
 
     def __init__(self, patch):
-        self.latest = {}
+        self.latest = defaultdict(lambda: "the start")
         self._rounds, self._direct = {}, defaultdict(deque)
         honest_broadcast, honest_send = Channel.broadcast, Channel.send
 

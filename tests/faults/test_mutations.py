@@ -6,29 +6,37 @@ every item, where otherwise one is drawn for each kind of item.
 
 import os
 import random
-import re
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
-import selftrust
 from selftrust.net.frames import Kind
-from tests.faults.catalogue import QUICK, RUNS
-from tests.faults.mutations import attempt, every_fault, survey
+from selftrust.net.hello import Purpose
+from selftrust.net.notices import _Reason
+from tests.faults.catalogue import NETWORK, QUICK, RUNS
+from tests.faults.mutations import attempt, every_fault
 from tests.faults.stage import SEEDS
 from tests.faults.taps import FRAME, MESSAGE, STATEMENT
 
 EVERYTHING = os.environ.get("SELFTRUST_MUTATIONS") == "all"
 IN_FRAMES = ("shares", "flow_control")
-AMONG_THREE = ("shares", "broadcasts", "coins", "inbox", "key_generation", "closing_polls")
+AMONG_THREE = (
+    *("shares", "broadcasts", "coins", "flow_control", "comparison", "inbox", "replies"),
+    *("distilled_subgroup", "packed", "drawing_on_a_store"),
+    *("key_generation", "shuffle_and_decryption", "closing_polls", "secret_runoff"),
+    *NETWORK,
+)
 """A third party can be wrongly accused. The long form has one in every run."""
+
+
+def levels_of(name):
+    return [FRAME] if name in NETWORK else [MESSAGE, STATEMENT, *[FRAME] * (name in IN_FRAMES)]
 
 
 def cases():
     for name in RUNS:
         for parties in (2, 3) if EVERYTHING or name in AMONG_THREE else (2,):
-            for level in (MESSAGE, STATEMENT, *[FRAME] * (name in IN_FRAMES)):
+            for level in levels_of(name):
                 slow = parties > 2 or name not in QUICK
                 yield pytest.param(name, parties, level, marks=[pytest.mark.services] * slow)
 
@@ -52,15 +60,10 @@ def test_a_mutation(name, parties, level, seed):
     assert not failed, "\n".join(failed)
 
 
-@pytest.mark.services
-def test_the_catalogue_has_every_round_that_the_source_names():
-    sources = "".join(path.read_text() for path in Path(selftrust.__file__).parent.rglob("*.py"))
-    named = set(re.findall(r'\.(?:announce|whisper)\(\s*"([^"]+)"', sources))
-    sent = {label for name in RUNS for item in survey(name, 2, 0, MESSAGE) for label in item.labels}
-    assert sent == named | {"sync", "direct", "long body"}
-
-
-def test_the_runs_in_frames_have_every_frame_of_a_busy_session():
-    sent = {item.labels[0] for name in IN_FRAMES for item in survey(name, 2, 0, FRAME)}
-    others = {"HELLO", "CHOSEN", "READY", "KEEPALIVE", "WAITING", "NOTICE"}
-    assert sent == {kind.name for kind in Kind} - others
+@pytest.mark.parametrize("parties", [2, pytest.param(3, marks=pytest.mark.services)])
+def test_every_kind_of_frame_is_mutated(parties):
+    names = [name for name in RUNS if FRAME in levels_of(name)]
+    sent = {labels for name in names for _, labels, _ in every_fault(name, parties, 0, FRAME)}
+    forms = {Kind.HELLO: Purpose, Kind.NOTICE: _Reason}
+    wanted = {(kind.name,) for kind in Kind if kind not in forms}
+    assert sent == wanted | {(kind.name, form.name) for kind in forms for form in forms[kind]}

@@ -7,7 +7,7 @@ link is a queue. The clock moves only when nothing else can, so no delay causes 
 import hashlib
 import random
 from collections import deque
-from functools import partial
+from functools import cached_property, partial
 
 from twisted.internet.defer import CancelledError, Deferred
 from twisted.internet.task import Clock
@@ -16,6 +16,7 @@ from twisted.python.failure import Failure
 from selftrust.launch.hosts import relayed
 from selftrust.net.memory import memory_meshes
 from selftrust.runtime.promise import Waiter
+from tests.faults.tcp import Network, Reactor
 
 MOST_STEPS = 1_000_000
 _SPEEDS = (1, 1, 1, 0.1, 0.01, 0.0001)
@@ -28,11 +29,28 @@ class World:
         self.acting = None
         """The party whose host, engine or worker has the turn."""
         self._queues, self._speeds, self._turns = {}, {}, hashlib.sha256()
-        self.meshes = memory_meshes(
-            parties, self.clock, self._deliver, timeout=options.timeout, max_wait=options.max_wait
-        )
-        self.hosts = {party: Host(self, party) for party in self.meshes}
-        self.engines = {party: Engine(self, party) for party in self.meshes}
+        self.network, self._options = Network(self), options
+        self.hosts = {party: Host(self, party) for party in range(1, parties + 1)}
+        self.engines = {party: Engine(self, party) for party in self.hosts}
+
+    @cached_property
+    def meshes(self):
+        """For parties that need not meet first."""
+        limits = {"timeout": self._options.timeout, "max_wait": self._options.max_wait}
+        return memory_meshes(len(self.hosts), self.clock, self._deliver, **limits)
+
+    def connect(self, party, connect):
+        """Run `connect` on the party's engine, and give its outcome to the host."""
+        engine, host, outcome = self.engines[party], self.hosts[party], Deferred()
+
+        def start():
+            meeting = connect(Reactor(self.network, party), party, self._options)
+            Deferred.fromCoroutine(meeting).addBoth(
+                lambda result: host.call_soon(partial(outcome.callback, result))
+            )
+
+        engine.call_soon(start)
+        return outcome
 
     @property
     def schedule(self):

@@ -17,10 +17,10 @@ P256 = {"group": "P-256"}
 
 
 @cache
-def _voted(trustees, method="irv", tally="mixed"):
+def _voted(trustees, method="irv", tally="mixed", **settings):
     """Both voters put the second candidate first."""
     race = contest(method, ("Ann", "Bo"))
-    polling = Polling(race, trustees=trustees, voters=2, tally=tally)
+    polling = Polling(race, trustees=trustees, voters=2, tally=tally, **settings)
     if polling.election.on_shares:
         options = replace(polling.election.options, preprocessing="insecure")
         polling.election = replace(polling.election, options=options)
@@ -60,15 +60,15 @@ def taking_over_a_list(stage):
     return _closing(stage, stage.folder)[0]
 
 
-def _counting(stage, method, tally):
-    polling, ballots = _voted(stage.n, method, tally)
+def _counting(stage, method, tally, totals=({0: 0, 1: 2},), **settings):
+    polling, ballots = _voted(stage.n, method, tally, **settings)
     shares, records = copied(polling.shares), {}
 
     async def program(rt):
         seat = polling.election, polling.seats[rt.id].identity, shares[rt.id]
         records[rt.id] = await count_election(rt, *seat, ballots)
         [count] = records[rt.id].result.counts
-        yield count.winners, count.rounds[0].totals
+        yield count.winners, tuple(each.totals for each in count.rounds[:1])
 
     def aftermath(honest):
         for trustee in records.keys() & honest:
@@ -78,7 +78,7 @@ def _counting(stage, method, tally):
             except VerificationError as error:
                 yield f"the record of trustee {trustee} is false: {error}"
 
-    return Run(program, always(((1,), {0: 0, 1: 2})), P256, aftermath=aftermath)
+    return Run(program, always(((1,), totals)), P256, aftermath=aftermath)
 
 
 def mixed_election(stage):
@@ -94,4 +94,11 @@ def secret_runoff(stage):
     return _counting(stage, "irv", "secret")
 
 
-RUNS = (closing_polls, taking_over_a_list, mixed_election, secret_sums, secret_runoff)
+def secret_winner(stage):
+    return _counting(stage, "irv", "secret", totals=(), reveal="winner")
+
+
+RUNS = (
+    *(closing_polls, taking_over_a_list),
+    *(mixed_election, secret_sums, secret_runoff, secret_winner),
+)

@@ -12,7 +12,7 @@ from selftrust.options import Options
 from selftrust.paillier._keygen import draw_key
 from selftrust.protocols.store import records
 from selftrust.protocols.store.place import StorePlace
-from selftrust.protocols.triples import distilled, keys
+from selftrust.protocols.triples import distilled, keys, study
 from selftrust.protocols.triples.batching import Batching
 from selftrust.runtime.material import Needs
 from tests.faults.judge import complaints
@@ -73,6 +73,17 @@ def overlapping_batches(stage):
 def packed(stage):
     shorten_range_proofs(stage.patch)
     return _triples(stage, PACKED)
+
+
+def triples_for_study(stage):
+    """All but TripleGen alone, which promises nothing against a cheater."""
+    _reuse_keys(stage)
+
+    async def program(rt):
+        for a, b, c in [await study.triple_test(rt), await study.random_triple(rt, d=0, lam=1)]:
+            yield await rt.open(study.leak_tolerant_mul(rt, a, b) - c)
+
+    return Run(program, always([0], [0]), {"paillier_bits": 1024})
 
 
 def _deal_triples(stage):
@@ -163,5 +174,5 @@ def drawing_on_a_store(stage):
 
 RUNS = (
     *(distilled_subgroup, distilled_main, distilled_fpp, overlapping_batches, packed),
-    *(bits_and_masks, making_a_store, drawing_on_a_store),
+    *(triples_for_study, bits_and_masks, making_a_store, drawing_on_a_store),
 )

@@ -1,11 +1,15 @@
 """The mix-net's joint steps."""
 
+import base64
 import copy
 from functools import cache
 
 from selftrust import VerificationError
+from selftrust.apps.mix import steps, trial
 from selftrust.protocols import mixnet
 from selftrust.protocols.mixnet import transfer
+from selftrust.protocols.mixnet.descriptions import describe
+from selftrust.protocols.mixnet.resuming.workspace import Workspace
 from tests.faults.stage import Run, Stage, always, restore, snapshot
 from tests.protocols.mixnet.sessions import encrypted, make_keys, messages_of, using
 
@@ -36,20 +40,20 @@ def files_in_chunks(stage):
 
 
 @cache
-def _keys_and_rows(parties):
-    keys = make_keys(parties)
+def _keys_and_rows(parties, **settings):
+    keys = make_keys(parties, **settings)
     return keys, encrypted(keys, MESSAGES)
 
 
-def _mixing(stage, keys, rows, max_rows=None, workspace=None):
+def _recording(stage, step, shuffles=True, decrypts=True):
+    """`step` is a coroutine of a channel, which gives a record."""
     records = {}
 
     async def program(rt):
-        channel, key = rt.channel("mix"), keys[rt.id]
-        ready = max_rows and await mixnet.precompute(channel, key, max_rows)
-        record = await mixnet.mix(channel, key, rows, precomputation=ready, workspace=workspace)
-        records[rt.id] = record
-        yield sorted(messages_of(record)), stage.agrees("order", messages_of(record))
+        record = records[rt.id] = await step(rt.channel("mix"))
+        messages = messages_of(record) if decrypts else []
+        yield sorted(messages), list(record.shuffles)
+        yield stage.agrees("order", (messages, bytes(record.last_list.tree)))
 
     def aftermath(honest):
         for party in records.keys() & honest:
@@ -59,7 +63,17 @@ def _mixing(stage, keys, rows, max_rows=None, workspace=None):
             except VerificationError as error:
                 yield f"the record of party {party} is false: {error}"
 
-    return Run(program, always((MESSAGES, True)), aftermath=aftermath)
+    result = MESSAGES if decrypts else [], list(stage.players) if shuffles else []
+    return Run(program, always(result, True), aftermath=aftermath)
+
+
+def _mixing(stage, keys, rows, max_rows=None, workspace=None):
+    async def step(channel):
+        key = keys[channel.id]
+        ready = max_rows and await mixnet.precompute(channel, key, max_rows)
+        return await mixnet.mix(channel, key, rows, precomputation=ready, workspace=workspace)
+
+    return _recording(stage, step)
 
 
 def shuffle_and_decryption(stage):
@@ -70,6 +84,53 @@ def shuffle_and_decryption(stage):
 def precomputed_mix(stage):
     keys, rows = _keys_and_rows(stage.n)
     return _mixing(stage, copied(keys), rows, max_rows=3)
+
+
+def decryption_with_one_absent(stage):
+    """Of a bare list."""
+    keys, rows = _keys_and_rows(stage.n + 1, threshold=stage.n, purpose="plain")
+    keys = copied(keys)
+    return _recording(
+        stage, lambda channel: mixnet.decrypt(channel, keys[channel.id], rows), shuffles=False
+    )
+
+
+def _workspace(stage, party):
+    workspace = Workspace(stage.folder, party)
+    stage.callback(workspace.close)
+    return workspace
+
+
+def shuffle_command(stage):
+    """It first asks who has a precomputation."""
+    keys, rows = _keys_and_rows(stage.n)
+    keys, file, out = copied(keys), stage.folder / "list.bt", stage.folder / "out"
+    file.write_bytes(bytes(rows.tree))
+
+    async def step(channel):
+        key, workspace = keys[channel.id], _workspace(stage, channel.id)
+        return await steps.shuffle(key, channel.players, file, out, workspace).together(
+            channel, None
+        )
+
+    return _recording(stage, step, decrypts=False)
+
+
+def run_command(stage):
+    """The first party encrypts the messages, and hands the list to the others."""
+    keys, rows = _keys_and_rows(stage.n)
+    content = {"content": base64.b64encode(b"\n".join(MESSAGES)).decode()}
+    settings = {"group": describe(keys[1].public_key.group), "threshold": stage.n, "key_width": 1}
+    settings |= {"rows": len(rows), "width": rows.width, "max_rows": None, "out": "", "folder": ""}
+
+    async def step(channel):
+        workspace, messages = _workspace(stage, channel.id), content if channel.id == 1 else None
+        workspace.open()
+        copied(keys)[channel.id].save(workspace.path, "key")
+        order = trial.Order(**settings, key="key", has_key=True, messages=messages)
+        return await trial.mixing(order, workspace).together(channel, None)
+
+    return _recording(stage, step)
 
 
 @cache
@@ -96,5 +157,6 @@ def resuming_after_decryption(stage):
 
 RUNS = (
     *(key_generation, files_in_chunks, shuffle_and_decryption, precomputed_mix),
+    *(decryption_with_one_absent, shuffle_command, run_command),
     *(resuming_after_shuffles, resuming_after_decryption),
 )

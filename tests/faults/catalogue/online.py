@@ -4,8 +4,10 @@ from fractions import Fraction
 
 from selftrust import CheatingDetected, InputError, SecureFixed, SecureInt, open_is_zero
 from selftrust.apps import AuctionResult, second_price_auction
+from selftrust.apps.auction import Outcome, double_auction, first_price, uniform_price
 from selftrust.broadcast.values import decode_value, encode_value
 from selftrust.net.frames import CHUNK, WINDOW
+from selftrust.runtime import flush
 from tests.faults.stage import Run, always
 from tests.faults.taps import MESSAGE, STATEMENT
 from tests.parties import GROUP, P
@@ -49,6 +51,19 @@ def shares(stage, checks="lazy"):
 
 def eager_shares(stage):
     return shares(stage, "eager")
+
+
+def refreshing(stage):
+    """A product is settled with nothing opened, and shared afresh before its next use."""
+    stage.patch.setattr(flush, "MAX_DEPTH", 0)
+
+    async def program(rt):
+        x = SecureInt.input(rt, 1, 3, bits=2)
+        square = x * x
+        await rt.synchronize()
+        yield await rt.open(square + 1)
+
+    return Run(program, always(10))
 
 
 def heard(value, sender, change, *, echoed=True):
@@ -156,6 +171,10 @@ def division(stage):
     return _numbers(stage, lambda rt, x, y: rt.open([x // y, x % 4]), 3, 3)
 
 
+def splitting_into_bits(stage):
+    return _numbers(stage, lambda rt, x, y: rt.open((x + y).to_bits(4)), 1, 0, 0, 1)
+
+
 def zero_test(stage):
     return _numbers(
         stage, lambda rt, x, y: rt.gather(open_is_zero(x - 7), open_is_zero(y)), True, False
@@ -179,7 +198,31 @@ def auction(stage):
     return Run(program, always(AuctionResult(winner=2, price=2)))
 
 
+def _sale(stage, rule, outcome, **terms):
+    """Ann bids 1, and Bo 0."""
+
+    async def program(rt):
+        ann, bo = SecureInt.input(rt, [1, stage.n], int(rt.id == 1), bits=1)
+        yield await rule(rt, {"ann": ann, "bo": bo}, **terms)
+
+    return Run(program, always(outcome))
+
+
+def first_price_sale(stage):
+    return _sale(stage, first_price, Outcome(("ann",), (1,), ("buy",), 1))
+
+
+def uniform_price_sale(stage):
+    return _sale(stage, uniform_price, Outcome(("ann",), (1,), ("buy",), 0), units=1)
+
+
+def double_sale(stage):
+    trade = Outcome(("ann", "bo"), (1, 1), ("buy", "sell"), 0)
+    return _sale(stage, double_auction, trade, sells={"ann": 0, "bo": 1})
+
+
 RUNS = (
-    *(set_up, shares, eager_shares, broadcasts, coins, fork_and_channel, flow_control),
-    *(comparison, division, zero_test, fixed_point, auction),
+    *(set_up, shares, eager_shares, refreshing, broadcasts, coins, fork_and_channel, flow_control),
+    *(comparison, division, splitting_into_bits, zero_test, fixed_point),
+    *(auction, first_price_sale, uniform_price_sale, double_sale),
 )
