@@ -12,14 +12,14 @@ MAX_NESTING = 100
 MAX_JSON = 4 * 2**20
 """Less than for bytes, since a decoded value can take thirty times the room."""
 _BYTES, _JSON = b"b", b"j"
+_TOO_LONG = f"as JSON it is longer than {MAX_JSON >> 20} MiB; send bytes"
 
 
 def encode_value(value: object) -> bytes:
     if isinstance(value, bytes | bytearray | memoryview):
-        data = _BYTES + value
-        if len(data) > MAX_BROADCAST:
+        if memoryview(value).nbytes >= MAX_BROADCAST:
             raise UsageError(f"a broadcast must be shorter than {MAX_BROADCAST >> 20} MiB")
-        return data
+        return _BYTES + value
     try:
         _check_structure(value)
         text = json.dumps(value, allow_nan=False, default=_plain, separators=(",", ":")).encode()
@@ -43,14 +43,18 @@ def decode_value(data: bytes) -> Any:
 
 def _parse(text: bytes) -> Any:
     if len(text) > MAX_JSON:
-        raise ValueError(f"as JSON it is longer than {MAX_JSON >> 20} MiB; send bytes")
+        raise ValueError(_TOO_LONG)
     value = json.loads(text.decode("ascii"))
     _check_structure(value)
     return value
 
 
-def _check_structure(value: object, depth: int = 0) -> None:
-    """Refuse what JSON would silently change, and nesting that only some Pythons could read."""
+def _check_structure(value: object, depth: int = 0, room: int = MAX_JSON) -> int:
+    """Refuse what JSON would silently change, and nesting that only some Pythons could read.
+
+    It gives the most that can be left of `room` bytes. A value that holds one list many times is
+    small in memory and vast as text, so its length is bounded before any of it is written.
+    """
     if depth > MAX_NESTING:
         raise ValueError(f"it is nested more than {MAX_NESTING} deep")
     if isinstance(value, float) and not math.isfinite(value):
@@ -58,10 +62,18 @@ def _check_structure(value: object, depth: int = 0) -> None:
     if isinstance(value, dict):
         if not all(isinstance(key, str) for key in value):
             raise ValueError("the keys of a dict must be strings")
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        for item in value:
-            _check_structure(item, depth + 1)
+        value = [*value, *value.values()]
+    if isinstance(value, list | tuple | str):
+        room -= len(value)
+    elif isinstance(value, int):
+        room -= value.bit_length() // 4
+    else:
+        room -= math.prod(getattr(value, "shape", ()))
+    if room < 0:
+        raise ValueError(_TOO_LONG)
+    for item in value if isinstance(value, list | tuple) else ():
+        room = _check_structure(item, depth + 1, room)
+    return room
 
 
 def _plain(value: Any) -> object:

@@ -45,7 +45,7 @@ def read_input(most: int, what: str) -> str:
         if sys.stdin is None:
             raise InputError(f"it is closed; send {what} there, or give it in the place of -")
         if len(data := sys.stdin.buffer.read(most + 1)) > most:
-            raise InputError(f"it is too long for {what}")
+            raise InputError(f"it is too long for {what}, at over {most:,} bytes")
         return decode_text(data)
 
 

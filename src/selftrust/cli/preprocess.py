@@ -32,9 +32,11 @@ def _amount(name: str, text: str) -> Callable[[Command], Command]:
 def _masks(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> Counter[int]:
     masks: Counter[int] = Counter()
     for item in (item for value in values for item in value.split(",")):
-        if not (match := re.fullmatch(r"\s*([0-9]{1,4}):([0-9]{1,9})\s*", item)):
+        if not (match := re.fullmatch(r"\s*([0-9]{1,4}):([0-9]{1,30})\s*", item)):
             raise click.BadParameter("give a width and a number, as in 65:1000")
         masks[int(match[1])] += int(match[2])
+    if max(masks.values(), default=0) > _MOST:
+        raise click.BadParameter(f"there can be at most {_MOST:,} masks of one width")
     return masks
 
 

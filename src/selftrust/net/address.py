@@ -11,6 +11,7 @@ from selftrust.errors import InputError
 _LABEL = re.compile(r"(?!-)[a-z0-9_-]{1,63}(?<!-)")
 _HOST_AND_PORT = re.compile(r"(?P<host>\[[^\]]*\]|[^:\[\]]*)(?::(?P<port>[^:]*))?")
 _LONGEST_NAME = 253
+_TOO_LONG = f"a host's name has at most {_LONGEST_NAME} characters"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def is_ip_address(host: str) -> bool:
 
 def split_address(text: str) -> tuple[str, int | None]:
     """The host and port of HOST:PORT, HOST or :PORT. What is left out is empty or None."""
+    if len(text) > 4 * _LONGEST_NAME:  # The other errors would quote it all.
+        raise InputError(_TOO_LONG)
     if "/" in text:
         raise InputError(f"{text!r} is not HOST:PORT; leave out any scheme and path")
     match = _HOST_AND_PORT.fullmatch(text.strip())
@@ -70,6 +73,8 @@ def _canonical_host(host: str) -> str:
     labels = host.lower().removesuffix(".").split(".")
     if labels[-1].isdigit():
         return str(ipaddress.IPv4Address(host))
-    if len(".".join(labels)) > _LONGEST_NAME or not all(map(_LABEL.fullmatch, labels)):
+    if len(".".join(labels)) > _LONGEST_NAME:
+        raise InputError(_TOO_LONG)
+    if not all(map(_LABEL.fullmatch, labels)):
         raise ValueError
     return host.lower()

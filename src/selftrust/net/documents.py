@@ -9,16 +9,18 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import tomli_w
 
+from selftrust.blobs.reading import HOLE
 from selftrust.disk import StrPath
 from selftrust.errors import InputError, UsageError
 
 Table = Mapping[str, Any]
 
 _LARGEST_FILE = 1 << 20
+_CHUNK = 1 << 21
 # The mark of UTF-32 begins with that of UTF-16, so it comes first.
 _BYTE_ORDER_MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -45,16 +47,25 @@ def located(where: object) -> Iterator[None]:
 def read_text(path: StrPath, limit: int = _LARGEST_FILE) -> str:
     """A small text file's contents, with no byte-order mark and with \\n for every line end."""
     try:
-        with open(path, "rb") as file:
-            data = file.read(limit + 1)
+        with open(path, "rb") as file, located(path):
+            return decode_text(b"".join(_chunks(file, limit)))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    with located(path):
-        if len(data) > limit:
-            raise InputError(
-                f"the file is far too large, at over {limit:,} bytes; is it the right one?"
-            )
-        return decode_text(data)
+
+
+def _chunks(file: BinaryIO, limit: int) -> Iterator[bytes]:
+    """One read of `limit` bytes would take all that memory, however short the file is."""
+    too_large = f"the file is far too large, at over {limit:,} bytes; is it the right one?"
+    if os.fstat(file.fileno()).st_size > limit:
+        raise InputError(too_large)
+    start = 0
+    while chunk := file.read(_CHUNK):
+        if start + len(chunk) > limit:
+            raise InputError(too_large)
+        if (hole := chunk.find(HOLE)) >= 0:
+            raise InputError(f"it is blank from byte {start + hole:,} on; is it the right file?")
+        start += len(chunk)
+        yield chunk
 
 
 def encoding_of(start: bytes) -> str:

@@ -17,6 +17,7 @@ from selftrust.protocols import mixnet
 from selftrust.protocols.mixnet import KeyShare, Precomputation, Record, formats, readiness
 from selftrust.protocols.mixnet.committee import Progress
 from selftrust.protocols.mixnet.opening import check_purpose
+from selftrust.protocols.mixnet.precomputation import check_storable
 from selftrust.protocols.mixnet.record import check_free
 from selftrust.protocols.mixnet.resuming.journal import Journal
 from selftrust.protocols.mixnet.resuming.workspace import Workspace
@@ -72,9 +73,11 @@ def precompute(
     key: KeyShare, members: list[int], rows: int, width: int, workspace: Workspace
 ) -> Step:
     check_purpose(key)
+    sizes = sizes_for(key, rows, width)
+    check_storable(2 * sizes.vector)  # The proof's commitment has two elements a row.
     check_memory(key.parameters.group, rows)
     workspace.open()
-    proofs = len(members) * sizes_for(key, rows, width).proof
+    proofs = len(members) * sizes.proof
     folder = key._ledger.folder
     check_room(workspace, proofs, None if folder is None else folder.path, proofs)
 

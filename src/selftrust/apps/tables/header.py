@@ -7,6 +7,7 @@ import statistics
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -58,9 +59,13 @@ def _key(title: str) -> str:
 
 def positions(titles: Sequence[str], name: str) -> list[int]:
     """The columns of that name, or failing those, the ones that add a unit to it."""
-    key = _key(tidy(name))
-    return [n for n, title in enumerate(titles) if _key(title) == key] or [
-        n for n, title in enumerate(titles) if _key(split_unit(title)[0]) == key
+    return _positions(titles, list(map(_key, titles)), _key(tidy(name)))
+
+
+def _positions(titles: Sequence[str], keys: Sequence[str], key: str) -> list[int]:
+    near = [n for n, found in enumerate(keys) if found.startswith(key)]
+    return [n for n in near if keys[n] == key] or [
+        n for n in near if _key(split_unit(titles[n])[0]) == key
     ]
 
 
@@ -77,7 +82,10 @@ def find_header(text: str, wanted: Sequence[Sequence[str]]) -> Record:
         unread = any(map(str.isalnum, text[declared.end() if declared else 0 :]))
         problem = "the first row is far too long; does it leave a quotation mark open?"
         raise InputError(problem if unread else "the file is empty")
-    return _by_names(samples, wanted) if wanted else _by_shape(samples)
+    if not wanted:
+        return _by_shape(samples)
+    is_cut = len(text) > _SAMPLE_SIZE or len(samples[0]) == _SAMPLE_ROWS
+    return _by_names(samples, wanted, is_cut)
 
 
 def sample_rows(text: str, separator: str) -> list[Record]:
@@ -95,9 +103,17 @@ def sample_rows(text: str, separator: str) -> list[Record]:
     return sample
 
 
-def _by_names(samples: list[list[Record]], wanted: Sequence[Sequence[str]]) -> Record:
+def _by_names(samples: list[list[Record]], wanted: Sequence[Sequence[str]], is_cut: bool) -> Record:
+    wanted_keys = [[_key(tidy(name)) for name in names] for names in wanted]
+
+    @cache
+    def lacking(cells: tuple[str, ...]) -> list[Sequence[str]]:
+        has = partial(_positions, cells, list(map(_key, cells)))
+        pairs = zip(wanted, wanted_keys, strict=True)
+        return [names for names, keys in pairs if not any(map(has, keys))]
+
     def missing(record: Record) -> list[Sequence[str]]:
-        return [names for names in wanted if not any(positions(record.cells, n) for n in names)]
+        return lacking(tuple(record.cells))
 
     records = sorted((r for sample in samples for r in sample), key=lambda r: r.last_line)
     # A title may be the very word that heads a column, so rows of one cell come last.
@@ -105,12 +121,15 @@ def _by_names(samples: list[list[Record]], wanted: Sequence[Sequence[str]]) -> R
         if not missing(record):
             return record
     nearest = min(records, key=lambda r: len(missing(r)))
+    searched = ""
     if len(missing(nearest)) == len(wanted):
         nearest = _by_shape(samples)
+        if is_cut:
+            searched = f", nor in the first {_SAMPLE_ROWS} rows and {_SAMPLE_SIZE:,} characters"
     names = missing(nearest)[0]
     raise MissingColumn(
         f"line {nearest.last_line}: there is no column {either(names)} "
-        f"among {listed(nearest.cells)}",
+        f"among {listed(nearest.cells)}{searched}",
         wanted.index(names),
     )
 

@@ -41,8 +41,6 @@ def request(
             status, answer = _converse(secure, address, route, body)
     except (OSError, http.client.HTTPException) as error:
         raise PeerLost(_explain(address, error)) from None
-    if len(answer) > LARGEST_ANSWER:
-        raise SetupMismatch(f"{address} sent more than {LARGEST_ANSWER:,} bytes")
     if status != http.HTTPStatus.OK:
         raise _refusal(address, status, answer)
     return answer
@@ -101,8 +99,11 @@ def _converse(
     with connection.getresponse() as response:
         if response.chunked:  # No site sends chunks, and a negative size would escape the limit.
             raise http.client.UnknownTransferEncoding
-        answer = response.read(LARGEST_ANSWER + 1)
-        if response.length and len(answer) <= LARGEST_ANSWER:
+        stated = response.length or 0
+        answer = b"" if stated > LARGEST_ANSWER else response.read(LARGEST_ANSWER + 1)
+        if max(stated, len(answer)) > LARGEST_ANSWER:
+            raise SetupMismatch(f"{address} sent more than {LARGEST_ANSWER:,} bytes")
+        if response.length:
             raise http.client.IncompleteRead(answer)
         return response.status, answer
 

@@ -2,8 +2,9 @@
 
 import base64
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -29,7 +30,11 @@ class Roll(Mapping[str, bytes]):
     def __init__(self, clients: Mapping[str, bytes] | Iterable[tuple[str, bytes]]) -> None:
         self._keys = {}
         owners: dict[bytes, str] = {}
-        for given, key in clients.items() if isinstance(clients, Mapping) else clients:
+        pairs = clients.items() if isinstance(clients, Mapping) else clients
+        if not isinstance(pairs, Collection):
+            pairs = list(islice(pairs, MAX_CLIENTS + 1))
+        _check_count(len(pairs))
+        for given, key in pairs:
             name = client_name(given)
             if name in self._keys:
                 raise InputError(f"{name} is on the roll twice")
@@ -38,8 +43,6 @@ class Roll(Mapping[str, bytes]):
                 raise InputError(f"{owners[key]} and {name} have the same key; each needs its own")
             self._keys[name] = key
         self._size = len(self._keys)
-        if len(self) > MAX_CLIENTS:
-            raise InputError(f"a roll has at most {MAX_CLIENTS:,} clients, not {len(self):,}")
 
     def __getitem__(self, name: str) -> bytes:
         return self._keys[name]
@@ -107,6 +110,12 @@ def client_name(name: object) -> str:
     return checked_name(name)
 
 
+def _check_count(count: int) -> None:
+    """It comes first, as checking a million keys takes many seconds."""
+    if count > MAX_CLIENTS:
+        raise InputError(f"a roll has at most {MAX_CLIENTS:,} clients, and this one has more")
+
+
 def _check_key(name: str, key: object) -> None:
     if not isinstance(key, bytes):
         raise UsageError(f"a roll takes each key as `ClientKey.public`, not {type(key).__name__}")
@@ -121,6 +130,7 @@ def _check_key(name: str, key: object) -> None:
 def _pairs(table: object) -> list[tuple[str, bytes]]:
     if not isinstance(table, dict):
         raise InputError('the clients must be a table of lines such as "name" = "key"')
+    _check_count(len(table))
     # An error names the client, and so must use the form that is fit to be shown.
     named = ((checked_name(name), key) for name, key in table.items())
     return [(name, base64_field({name: key}, name)) for name, key in named]

@@ -77,8 +77,7 @@ class Precomputation:
         }
         names = commitment_limits(self._setting, self.max_rows)
         parts = [files[name] for files in self._files.values() for name in names]
-        if max(map(len, parts)) > LONGEST_LEAF:
-            raise UsageError("a precomputation with a file of 4 GiB cannot be stored; mix without")
+        check_storable(max(map(len, parts)))
         leaves = [piece for part in parts for piece in (leaf_header(len(part)), part)]
         with self._key._ledger.open() as state:
             state.check_unspent(self._identifier)
@@ -166,6 +165,11 @@ class Precomputation:
                 if self._identifier.hex().encode() in stored:
                     folder.remove(SECRET_FILE, PROOFS_FILE)
         return permutation
+
+
+def check_storable(longest_file: int) -> None:
+    if longest_file > LONGEST_LEAF:
+        raise UsageError("a precomputation with a file of 4 GiB cannot be stored; mix without")
 
 
 def _folder_of(key: KeyShare) -> KeyFolder:

@@ -11,7 +11,13 @@ from operator import and_
 from typing import TYPE_CHECKING
 
 from selftrust.errors import InputError
-from selftrust.protocols.store.inventory import Inventory, Lot, decode_spans, encode_spans
+from selftrust.protocols.store.inventory import (
+    MAX_OFFER,
+    Inventory,
+    Lot,
+    decode_spans,
+    encode_spans,
+)
 from selftrust.protocols.store.kinds import in_words
 from selftrust.protocols.store.place import discard_command
 from selftrust.runtime.party import Party
@@ -19,8 +25,6 @@ from selftrust.runtime.party import Party
 if TYPE_CHECKING:
     from selftrust.protocols.store.store import Store
 
-_MAX_OFFER = 4 * 2**20
-"""Enough for 160,000 batches."""
 _UNKNOWN, _KNOWN, _DESTROYED = range(3)
 
 
@@ -40,7 +44,7 @@ async def compare_stores(
     """The items that the session may use, in three rounds."""
     rounds = party.rounds
     mine = Inventory() if store is None else store.holding.items
-    limits = dict.fromkeys(party.peers, _MAX_OFFER)
+    limits = dict.fromkeys(party.peers, MAX_OFFER)
     offers = {}
     received = await rounds.announce("stored", encode_spans(mine), limits, exact=False)
     for sender, data in received.items():

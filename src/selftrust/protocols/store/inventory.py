@@ -13,6 +13,8 @@ PIECE = 128
 
 _SPAN = struct.Struct("<16sHII")
 SPAN_SIZE = _SPAN.size
+MAX_OFFER = 4 * 2**20
+"""In bytes, the list of a store's spans that its peers take. A whole batch is one span."""
 
 
 class Lot(NamedTuple):

@@ -18,7 +18,7 @@ from selftrust.net import Identity, Roster
 from selftrust.net.members import session_members
 from selftrust.options import Options
 from selftrust.protocols.store.folder import locked, make_folder
-from selftrust.protocols.store.inventory import Inventory, Lot, Span
+from selftrust.protocols.store.inventory import MAX_OFFER, SPAN_SIZE, Inventory, Lot, Span
 from selftrust.protocols.store.kinds import Columns, in_words
 from selftrust.protocols.store.label import Label
 from selftrust.protocols.store.place import DATABASE, StorePlace, discard_command
@@ -69,9 +69,13 @@ class Store:
                 self.records.set_label(wanted)
             self.holding = holdings.get(self._members, Holding())
             """As it was found."""
+            self._spans = sum(1 for _ in self.holding.items)
+            self._check_offer(f"{discard_command(place.folder)} empties it")
             self._stack = stack.pop_all()
 
     def add(self, batch: Mapping[Lot, Columns]) -> None:
+        self._spans += len(batch)
+        self._check_offer("what it holds is kept, so use some of that first")
         sealed = {
             piece: self._sealer.seal(piece, _part(columns, 0, piece))
             for lot, columns in batch.items()
@@ -151,6 +155,14 @@ class Store:
                     self.records.add(self._members, sealed, new=())
                 except InputError as error:
                     self._say(f"{str(error).splitlines()[0]}; so it loses {lost}")
+
+    def _check_offer(self, cure: str) -> None:
+        """The peers would take a longer list for cheating, and destroy their material."""
+        if self._spans > (most := MAX_OFFER // SPAN_SIZE):
+            raise UsageError(
+                f"the store {self.place.folder} can hold at most {most:,} batches for these "
+                f"parties; {cure}"
+            )
 
     def _put(self, sealed: Mapping[Span, bytes], new: Collection[Lot] = ()) -> None:
         with self._lock:
