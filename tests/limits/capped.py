@@ -1,6 +1,6 @@
 """Runs a function in a child whose memory and CPU time are capped.
 
-The children are forked from one server, which has imported what they need and runs no test.
+The children are forked from one server, which imports the function's module and runs no test.
 """
 
 import gc
@@ -11,17 +11,18 @@ import sys
 import traceback
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
-from importlib import import_module
 from multiprocessing import Pipe, get_context
 from pathlib import Path
 
 import pytest
 
-from selftrust.errors import SelftrustError
+from selftrust.threads import set_threads
 
 ROOM = 256 << 20
 """What a child may allocate, beyond what it has at its start."""
 SECONDS = 10
+_PATIENCE = 280
+"""Seconds by the clock. They end a child that hangs, before pytest gives up on its test."""
 
 
 class CapReached(AssertionError):
@@ -29,7 +30,7 @@ class CapReached(AssertionError):
 
 
 def capped(function, *args, room=ROOM, seconds=SECONDS):
-    """The function's result, or the `SelftrustError` that it raises. It may write files."""
+    """The function's result. It may write files, and change whatever its process has."""
     if sys.platform != "linux":
         pytest.skip("only Linux enforces a cap on memory")
     order = (os.getcwd(), room, seconds, function, args)
@@ -39,14 +40,9 @@ def capped(function, *args, room=ROOM, seconds=SECONDS):
         raise CapReached(causes.get(outcome, f"exit status {outcome}"))
     if kind == "memory":
         raise CapReached(f"memory\n{outcome}")
-    assert kind == "ended", outcome
+    if kind == "crashed":
+        pytest.fail(outcome, pytrace=False)
     return outcome
-
-
-def refusal(function, *args, **caps):
-    error = capped(function, *args, **caps)
-    assert isinstance(error, SelftrustError), f"it was accepted: {error!r}"
-    return str(error)
 
 
 @cache
@@ -57,7 +53,7 @@ def server():
 def _warm_up():
     # NumPy would set aside buffers for each core, and the cap would differ between machines.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    import_module("tests.limits.inputs")
+    set_threads(1)  # Each thread's stack would count against the cap.
 
 
 def _in_a_child(order):
@@ -82,11 +78,10 @@ def _child(pipe, folder, room, seconds, function, args):
     resource.setrlimit(resource.RLIMIT_DATA, (held + room, held + room))
     resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 1))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.alarm(_PATIENCE)
     try:
         pipe.send(("ended", function(*args)))
-    except SelftrustError as error:
-        pipe.send(("ended", error))
     except MemoryError:
         pipe.send(("memory", traceback.format_exc()))
-    except Exception:
+    except (Exception, pytest.fail.Exception):
         pipe.send(("crashed", traceback.format_exc()))

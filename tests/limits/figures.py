@@ -17,6 +17,7 @@ from selftrust.groups import get_group
 from selftrust.protocols.integers import division, masking
 from selftrust.protocols.mixnet import info
 from selftrust.protocols.outsource.parameters import Parameters
+from selftrust.protocols.store import inventory
 
 
 class Derived:
@@ -106,7 +107,10 @@ ROWS = {
     "A public `Decimal`": ["protocols.fixed.constants._FARTHEST_EXPONENT"],
     "A broadcast of bytes": ["broadcast.crusader.MAX_BROADCAST"],
     "A JSON-like": ["broadcast.values.MAX_JSON", "broadcast.values.MAX_NESTING"],
-    "A store's list": ["protocols.store.comparing._MAX_OFFER"],
+    "A store's batches": [
+        Derived("protocols.store.inventory.MAX_OFFER", lambda size: size // inventory.SPAN_SIZE),
+        "protocols.store.inventory.MAX_OFFER",
+    ],
     "A message": ["net.frames.MAX_MESSAGE"],
     "Messages held": ["net.frames.WINDOW", "net.frames.OVERHEAD"],
     "Receives outstanding": ["net.frames.MAX_RECEIVES"],

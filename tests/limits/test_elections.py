@@ -2,25 +2,32 @@
 
 import itertools
 import random
-import re
-import shutil
-from pathlib import Path
 
 import pytest
 
+from selftrust.apps import count_ballots
+from selftrust.apps.election import Contest, seal_ballot, verify_election
+from selftrust.apps.election.desk import BallotDesk
 from selftrust.apps.election.methods.schulze import _strongest_paths, pairwise
 from selftrust.apps.election.record import layout as names
-from selftrust.errors import UsageError, VerificationError
+from selftrust.errors import InputError, UsageError, VerificationError
+from selftrust.memory import usable_memory
+from selftrust.protocols.clients.envelope import wrap
 from tests.apps.election.record_rig import saved
-from tests.limits import inputs
-from tests.limits.capped import capped
-from tests.limits.test_files import MiB, sparse
+from tests.apps.election.rig import Polling
+from tests.limits.rows import MiB, capped, past, refused, services, sparse
+
+LARGER = "verify the record on a larger one$"
 
 
-@pytest.mark.services
+@services
+@capped(seconds=30)
 @pytest.mark.parametrize("method", ["schulze", "irv", "stv"])
 def test_a_thousand_candidates(method):
-    assert capped(inputs.winners, method, 1000, 3, seconds=30) == (500,)
+    """Each ballot is the same cycle. The first begins in its middle, and the next one later."""
+    contest = Contest("Chair", tuple(f"c{k}" for k in range(1000)), method)
+    order = [(k + 500) % 1000 for k in range(1000)]
+    assert count_ballots(contest, [order[k:] + order[:k] for k in range(3)]).winners == (500,)
 
 
 @pytest.mark.parametrize("scale", [1, 255, 10**30])
@@ -45,66 +52,62 @@ def test_schulze_agrees_with_its_cubic_definition(scale):
         assert _strongest_paths(table) == paths
 
 
-def verified(folder, **caps):
-    return capped(inputs.read, "election record", folder / names.CAST, **caps)
+@services
+@past("A voter's counter", "Ballots that a trustee")
+def test_a_voter_who_never_stops():
+    polling = Polling(trustees=2, voters=1)
+    election, [key] = polling.election, polling.keys
+    with refused(InputError, "from 1 to 100"):
+        seal_ballot(election, key, [[0]], 101)
+    sound = [seal_ballot(election, key, [[0]], counter) for counter in range(1, 101)]
+    faulty = [wrap(election, key, bytes([counter, 0])) for counter in range(101, 256)]
+    with BallotDesk(election, polling.seats[1].identity) as desk:
+        outcomes = [desk.accept_many([(None, data)])[0] for data in sound + faulty]
+        assert [type(each) is bytes for each in outcomes] == [True] * 100 + [False] * 155
+        assert len(desk._holdings()) == 101
 
 
+@pytest.fixture
+def record(tmp_path):
+    return saved(tmp_path)[1]
+
+
+@services
+@capped
 @pytest.mark.parametrize("name", [names.DEFINITION, names.CAST, names.REJECTED, names.RESULT])
-@pytest.mark.services
-def test_a_sparse_file_in_a_record(tmp_path, name):
-    _, folder = saved(tmp_path)
-    sparse(folder / name, 1 << 35, (folder / name).read_bytes())
-    error = verified(folder)
-    assert isinstance(error, VerificationError)
-    assert "can be right" in str(error) or "blank from byte" in str(error)
+def test_a_sparse_file_in_a_record(record, name):
+    sparse(record / name, 1 << 35, (record / name).read_bytes())
+    with refused(VerificationError, "can be right|blank from byte"):
+        verify_election(record)
 
 
-@pytest.mark.services
-@pytest.mark.parametrize(
-    ("text", "times"),
-    [("x", 150 * MiB), ('{"voter":null,"code":"","reason":"","ballot":""}\n', 700_000)],
-    ids=["a line without end", "many lines"],
-)
-def test_rejected_ballots_that_cannot_be_held(tmp_path, text, times):
-    _, folder = saved(tmp_path)
-    assert verified(folder) is None
-    (folder / names.REJECTED).write_text(text * times)
-    error = verified(folder, seconds=60)
-    (folder / names.REJECTED).unlink()
-    assert isinstance(error, UsageError)
-    assert str(error).endswith("verify the record on a larger one")
+@services
+@past("A record's signatures")
+@pytest.mark.parametrize(("name", "most"), [(names.SIGNATURES, MiB), (names.REJECTED, 1 << 34)])
+def test_a_file_at_four_times_its_limit(record, name, most):
+    sparse(record / name, 4 * most + 1, (record / name).read_bytes())
+    with refused(VerificationError, f"{name}: .*{4 * most:,}"):
+        verify_election(record)
 
 
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("<protocol>" + "<a>" * 300_000, "stands where text should"),
-        ('<!DOCTYPE p [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><protocol/>', "DTD"),
-        ("<protocol>" + " " * MiB, "at most 1,048,576"),
-    ],
-    ids=["deep", "entities", "long"],
-)
-def test_an_info_file(tmp_path, text, words):
-    (tmp_path / "protInfo.xml").write_text(text)
-    assert words in str(capped(inputs.read, "mix record", tmp_path / "protInfo.xml"))
+@services
+@past("Verifying a line")
+@pytest.mark.parametrize("name", [names.REJECTED, names.DEFINITION])
+def test_a_line_that_cannot_be_held(record, name):
+    with open(record / name, "wb") as file:
+        file.writelines([b"x" * MiB] * (usable_memory() // 4 // MiB + 1))
+    with refused(UsageError, LARGER):
+        verify_election(record)
+    (record / name).unlink()
 
 
-@pytest.mark.parametrize(
-    ("tag", "number", "words"),
-    [
-        ("nopart", 26, "25"),
-        ("width", 2**31, "2,147,483,647"),
-        ("keywidth", 2**31 - 1, "FullPublicKey"),
-        ("statdist", 257, "256"),
-        ("ebitlenro", 2049, "2,048"),
-        ("vbitlenro", 2**32, "2,048"),
-    ],
-)
-@pytest.mark.services
-def test_a_count_in_an_info_file(tmp_path, tag, number, words):
-    stored = Path(__file__).parents[1] / "protocols/mixnet/stored/record/protInfo.xml"
-    info = shutil.copytree(stored.parent, tmp_path / "record") / stored.name
-    info.write_text(re.sub(f"<{tag}>[0-9]+", f"<{tag}>{number}", info.read_text()))
-    error = capped(inputs.read, "mix record", info)
-    assert isinstance(error, VerificationError)
-    assert words in str(error)
+@services
+@past("Verifying rejected")
+@capped(seconds=60)
+def test_rejected_ballots_that_cannot_be_held(record):
+    assert verify_election(record)
+    line = '{"voter":null,"code":"","reason":"","ballot":""}\n'
+    (record / names.REJECTED).write_text(line * (usable_memory() // 600))
+    with refused(UsageError, LARGER):
+        verify_election(record)
+    (record / names.REJECTED).unlink()

@@ -1,63 +1,125 @@
 """Files past each limit are refused under the caps, and files at it are read."""
 
 import os
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from selftrust import memory
+from selftrust.apps import read_ballots, read_bids, read_table
+from selftrust.apps.deployment.keeping import kept
+from selftrust.apps.election import Contest, Election
+from selftrust.apps.election.definition_text import load_contests
+from selftrust.apps.mix.message_file import scan_messages
 from selftrust.apps.outsource import upload_file
+from selftrust.apps.outsource.queries.weights import read_weights
+from selftrust.bench.campaign import read_campaign
+from selftrust.clients import ClientKey, Roll
 from selftrust.errors import InputError
-from tests.limits import inputs
-from tests.limits.capped import capped, refusal
+from selftrust.groups import get_group
+from selftrust.launch.source import read_source
+from selftrust.net import Address, Identity, Roster, sealing
+from selftrust.protocols import mixnet
+from tests.limits.rows import MiB, capped, cases, past, refused, services, sparse
 
-services = pytest.mark.services
-MiB = 1 << 20
+
+def read_list(path):
+    group = get_group("P-256")
+    return mixnet.load_ciphertexts(path, mixnet.PublicKey(group, group.g ** group.scalars([5])))
+
+
+READERS = {
+    "table": read_table,
+    "bids": read_bids,
+    "ballots": read_ballots,
+    "weights": read_weights,
+    "messages": scan_messages,
+    "list": read_list,
+    "public key": mixnet.load_public_key,
+    "upload": upload_file.UploadFile,
+    "roster": Roster.load,
+    "client key": ClientKey.load,
+    "roll": Roll.load,
+    "definition": Election.load,
+    "contests": load_contests,
+    "campaign": lambda path: read_campaign(str(path)),
+    "program": read_source,
+    "kept": kept,
+}
 HUGE = "far too large|too large to be|blank from byte|NUL|more than [0-9,]+ bytes|this is not a"
-LONG = ("roll", "definition", "client key", "contests")
-"""These read as much as they may have, before they refuse."""
-OF_FILES = [
-    pytest.param(name, marks=[services] * (name in LONG))
-    for name in inputs.READERS
-    if not name.endswith("record")
-]
 
 
-def sparse(path, size, start=b""):
-    Path(path).write_bytes(start)
-    os.truncate(path, size)
-    return path
+def read(reader, path):
+    return READERS[reader](Path(path))
 
 
-def check(words, function, *args, **caps):
-    with pytest.raises(InputError, match=words):
-        raise capped(function, *args, **caps) or AssertionError("it was accepted")
+def read_parts(reader, name, *parts):
+    """The file is made of `parts`. Each is text, or text and how often it comes."""
+    with open(name, "w") as file:
+        file.writelines(part if isinstance(part, str) else part[0] * part[1] for part in parts)
+    try:
+        return read(reader, name)
+    finally:
+        os.remove(name)
 
 
-@pytest.mark.parametrize("reader", [each for each in OF_FILES if each.values != ("kept",)])
+@past("Zero bytes")
+@capped(room=64 * MiB)
+@pytest.mark.parametrize("reader", [name for name in READERS if name != "kept"])
 def test_zeros_without_end(reader):
-    check(HUGE, inputs.read, reader, "/dev/zero", room=300 * MiB)
+    with refused(InputError, HUGE):
+        read(reader, "/dev/zero")
 
 
-@pytest.mark.parametrize("reader", OF_FILES)
+@capped(room=64 * MiB)
+@pytest.mark.parametrize("reader", READERS)
 def test_a_sparse_terabyte(reader):
-    check(HUGE, inputs.read, reader, sparse("file", 1 << 40, b"name,bid\n"), room=300 * MiB)
+    with refused(InputError, HUGE):
+        read(reader, sparse("file", 1 << 40, b"name,bid\n"))
 
 
-@pytest.mark.parametrize("reader", ["table", "ballots", "weights", "list"])
+@past("Zero bytes")
+@pytest.mark.parametrize("reader", ["table", "ballots", "weights", "list", "roll"])
 def test_a_sparse_file_that_would_fit_is_not_read(reader):
-    check("blank from byte 9 on", inputs.read, reader, sparse("f", 50 * MiB, b"name,bid\n"))
+    with refused(InputError, "blank from byte 9 on"):
+        read(reader, sparse("f", 50 * MiB, b"name,bid\n"))
 
 
+@past("A table, a file of bids")
+@pytest.mark.parametrize("reader", ["table", "bids", "ballots", "weights"])
+def test_a_file_of_over_a_quarter_of_the_memory(reader):
+    with refused(InputError, "a quarter of the memory"):
+        read(reader, sparse("f", memory.usable_memory() // 4 + 1, b"name,bid\n"))
+
+
+@past("A table, a file of bids")
 @pytest.mark.parametrize(
     "reader", ["table", *(pytest.param(r, marks=services) for r in ("messages", "list", "upload"))]
 )
 def test_a_pipe_without_end(reader):
-    check("a quarter of the memory", inputs.read_endless, reader, b"1\n")
+    output, source = os.pipe()
+
+    def feed():
+        with suppress(BrokenPipeError):
+            while True:
+                os.write(source, b"1\n" * 10_000)
+
+    threading.Thread(target=feed, daemon=True).start()
+    with refused(InputError, "a quarter of the memory"):
+        read(reader, f"/dev/fd/{output}")
 
 
+@past("A server's journal")
+def test_a_kept_file_of_over_half_of_the_memory():
+    with refused(InputError, "half of the memory"):
+        kept(sparse("receipt", memory.usable_memory() // 2 + 1))
+
+
+@capped
 def test_a_device_in_the_place_of_a_kept_file_is_not_read():
-    assert capped(memory.read_whole, Path("/dev/zero")) == b""
+    assert memory.read_whole(Path("/dev/zero")) == b""
 
 
 def test_a_containers_limit_counts(monkeypatch):
@@ -67,95 +129,172 @@ def test_a_containers_limit_counts(monkeypatch):
     assert memory._installed.__wrapped__() == 12345678
 
 
+DOCUMENTS = {
+    "roster": ("A key, card", MiB),
+    "client key": ("A key, card", MiB),
+    "campaign": ("A key, card", MiB),
+    "roll": ("A roll, a definition", 256 * MiB),
+    "definition": ("A roll, a definition", 256 * MiB),
+    "contests": ("A file of contests", 32 * MiB),
+}
+
+
+@cases(DOCUMENTS)
+@capped(room=16 * MiB)
+def test_a_document_is_refused_for_its_size_unread(name):
+    most = DOCUMENTS[name][1]
+    with refused(InputError, f"far too large, at over {most:,} bytes"):
+        read(name, sparse("f.toml", most + 1, b"# A remark\n"))
+
+
+@capped(room=16 * MiB)
+def test_a_short_document_takes_little_memory():
+    key = ClientKey.generate("ann")
+    assert Roll.load(key.save("ann")) == {"ann": key.public}
+
+
 NAMES = '0\n"A"\n"B"\n"Title"\n'
+BLT = ("ballots", "f.blt")
+SOI = ("ballots", "f.soi")
+BIDS = ("bids", "f")
+CAMPAIGN = ("campaign", "f.toml")
 WIDE = ",".join(f"Rank {k}" for k in range(1, 9000)) + "\n"
 MUL = '[[benchmark]]\nname = "mul"\n'
 AXIS = list(range(1, 1001))
 GRID = f'[[benchmark]]\nfunction = "b.py:f"\nparams = {{ a = {AXIS}, b = {AXIS}, c = {AXIS} }}'
-UPLOAD = f"{upload_file.FORMAT.name} 1\n"
-LINE = "more than 16,777,216 characters"
+HOST = 'hosts = [{{ ssh = "n1", slots = {} }}]\n' + MUL
+UPLOAD = ("upload", "f", f"{upload_file.FORMAT.name} 1\n")
+HEADER = "bidder,bid\nann,"
 
+LINE = ("A line of a table", "more than 16,777,216 characters")
+NO_HEADER = ("The header's place", "no column .* nor in the first 200 rows")
+CELL = ("A cell", "far too long")
+MISSING = ("Cells that short", "more than 250,000,000 cells")
+VOTERS = ("Ballots in a file", "at most 1,000,000")
+DIGITS = ("A weight, count", "far too large")
+CANDIDATES = ("Candidates", "1 to 1,000")
+DEEP, LONG = ("TOML", "too deeply"), ("TOML", "too long")
+TREE = ("A byte tree in JSON", "too deeply", "list", "f")
 PAST = {
-    "line of a table": (LINE, "table", "f", "a,b\n", (",", 2**24 + 1)),
-    "line of ballots": (LINE, "ballots", "f.blt", "2 1\n", ("1 ", 2**23 + 1), "\n"),
-    "line of messages": (LINE, "messages", "f", ("a", 2**24 + 1), "\n"),
-    "cell": ("far too long", "table", "f", "a,b\n1,2\n1,", ("b", 131_073)),
-    "missing cells": ("more than 250,000,000 cells", "table", "f", WIDE, ("1\n", 30_000)),
-    "missing ranks": ("more than 250,000,000 cells", "ballots", "f.csv", WIDE, ("A\n", 30_000)),
-    "long number": ("at most 200 characters", "bids", "f", "bidder,bid\nann,", ("1", 201)),
-    "a million digits": ("far too long", "bids", "f", "bidder,bid\nann,", ("1", 10**6)),
-    "a weight's million digits": (
-        "far too large",
-        "ballots",
-        "f.blt",
-        "2 1\n",
-        ("1", 10**6),
-        " 0\n0",
-    ),
-    "weight": ("at most 1,000,000", "ballots", "f.blt", "2 1\n1000001 1 0\n", NAMES),
-    "vast weight": ("far too large", "ballots", "f.blt", f"2 1\n{10**18} 1 0\n", NAMES),
-    "voters": ("at most 1,000,000", "ballots", "f.soi", f"# NUMBER VOTERS: {2**32}\n"),
-    "candidates": ("1 to 1,000", "ballots", "f.blt", "1001 1\n0\n"),
-    "alternatives": ("1 to 1,000", "ballots", "f.soi", f"# NUMBER ALTERNATIVES: {2**32}\n"),
-    "lines": ("at most 4,000,000", "ballots", "f.blt", ("#\n", 4_000_001)),
-    "small file": ("1,048,576 bytes", "roster", "f", ("#", MiB + 1)),
-    "program": ("16 MiB", "program", "f", ("#", 16 * MiB + 1)),
-    "public key": ("16,777,216 bytes", "public key", "f", ("0", 16 * MiB + 1)),
-    "deep arrays": ("too deeply", "roster", "f", "a = ", ("[", 400_000), ("]", 400_000)),
-    "65 levels": ("too deeply", "roster", "f", "a = ", ("[", 65), ("]", 65)),
-    "deep key": ("too deeply", "roll", "f", ("a.", 400_000), "a = 1"),
-    "long integer": ("too long", "roster", "f", "a = ", ("1", 10**6)),
-    "long hex": ("too long", "definition", "f", "a = 0x", ("f", 10**6)),
-    "deep JSON": ("too deeply", "list", "f", ("[", 10**6), ("]", 10**6)),
-    "9 levels": ("too deeply", "list", "f", ("[", 10), ("]", 10)),
-    "deep header": ("damaged", "upload", "f", UPLOAD, ("[", 10**6), "\n"),
-    "long header": ("cut short", "upload", "f", UPLOAD, (" ", 8 * MiB), "{}\n"),
-    "grid": ("the most are 20,000", "campaign", "f.toml", GRID),
-    "runs": ("1,000,000", "campaign", "f.toml", MUL, "repeats = 1000000\nwarmup = 1"),
-    "time limit": ("up to 2000000", "campaign", "f.toml", MUL, "time_limit = 2000001"),
+    "line of a table": (*LINE, "table", "f", "a,b\n", (",", 2**24 + 1)),
+    "line of ballots": (*LINE, *BLT, "2 1\n", ("1 ", 2**23 + 1), "\n"),
+    "line of messages": (*LINE, "messages", "f", ("a", 2**24 + 1), "\n"),
+    "header in row 201": (*NO_HEADER, *BIDS, ("a,remark\n", 200), HEADER, "1"),
+    "cell": (*CELL, "table", "f", "a,b\n1,2\n1,", ("b", 131_073)),
+    "a million digits": (*CELL, *BIDS, HEADER, ("1", 10**6)),
+    "missing cells": (*MISSING, "table", "f", WIDE, ("1\n", 30_000)),
+    "missing ranks": (*MISSING, "ballots", "f.csv", WIDE, ("A\n", 30_000)),
+    "long number": ("A number", "at most 200 characters", *BIDS, HEADER, ("1", 201)),
+    "weight": (*VOTERS, *BLT, "2 1\n1000001 1 0\n", NAMES),
+    "voters": (*VOTERS, *SOI, f"# NUMBER VOTERS: {2**32}\n"),
+    "vast weight": (*DIGITS, *BLT, f"2 1\n{10**18} 1 0\n", NAMES),
+    "a weight's million digits": (*DIGITS, *BLT, "2 1\n", ("1", 10**6), " 0\n0"),
+    "candidates": (*CANDIDATES, *BLT, "1001 1\n0\n"),
+    "alternatives": (*CANDIDATES, *SOI, f"# NUMBER ALTERNATIVES: {2**32}\n"),
+    "lines": ("Lines in a ballot", "at most 4,000,000", *BLT, ("#\n", 4_000_001)),
+    "program": ("A program", "16 MiB", "program", "f", ("#", 16 * MiB + 1)),
+    "key": ("A public key's file", "16,777,216 bytes", "public key", "f", ("0", 16 * MiB + 1)),
+    "deep arrays": (*DEEP, "roster", "f", "a = ", ("[", 400_000), ("]", 400_000)),
+    "65 levels": (*DEEP, "roster", "f", "a = ", ("[", 65), ("]", 65)),
+    "deep key": (*DEEP, "roll", "f", ("a.", 400_000), "a = 1"),
+    "long integer": (*LONG, "roster", "f", "a = ", ("1", 10**6)),
+    "long hex": (*LONG, "definition", "f", "a = 0x", ("f", 10**6)),
+    "deep JSON": (*TREE, ("[", 10**6), ("]", 10**6)),
+    "9 levels": (*TREE, ("[", 10), ("]", 10)),
+    "deep header": ("TOML", "damaged", *UPLOAD, ("[", 10**6), "\n"),
+    "long header": ("The header of an upload", "cut short", *UPLOAD, (" ", 8 * MiB), "{}\n"),
+    "grid": ("A campaign", "the most are 20,000", *CAMPAIGN, GRID),
+    "runs": ("A campaign", "1,000,000", *CAMPAIGN, MUL, "repeats = 1000000\nwarmup = 1"),
+    "time limit": ("`time_limit`", "up to 2000000", *CAMPAIGN, MUL, "time_limit = 2000001"),
+    "slots": ("A host's `slots`", "1 to 1,?024", *CAMPAIGN, HOST.format(1025)),
 }
 
 
-@pytest.mark.parametrize("name", PAST)
+@cases(PAST)
 def test_past_a_limit(name):
     Path("b.py").write_text("async def f(rt, timer, a, b, c): ...\n")
-    words, *given = PAST[name]
-    check(words, inputs.read_parts, *given)
+    _, words, *given = PAST[name]
+    with refused(InputError, words):
+        read_parts(*given)
 
 
 AT = {
     "line of messages": ("messages", "f", ("a", 2**24), "\n"),
+    "header in row 200": (*BIDS, ("a,remark\n", 199), HEADER, "1"),
     "cell": ("table", "f", "a,b\n1,2\n1,", ("b", 131_072)),
-    "long number": ("bids", "f", "bidder,bid\nann,", ("1", 200)),
-    "weight": ("ballots", "f.blt", "2 1\n1000000 1 0\n", NAMES),
-    "candidates": ("ballots", "f.soi", "# NUMBER ALTERNATIVES: 1000\n1: 1000\n"),
-    "runs": ("campaign", "f.toml", MUL, "repeats = 1000000"),
+    "long number": (*BIDS, HEADER, ("1", 200)),
+    "weight": (*BLT, "2 1\n1000000 1 0\n", NAMES),
+    "candidates": (*SOI, "# NUMBER ALTERNATIVES: 1000\n1: 1000\n"),
+    "runs": (*CAMPAIGN, MUL, "repeats = 1000000"),
+    "time limit": (*CAMPAIGN, MUL, "time_limit = 2000000"),
+    "slots": (*CAMPAIGN, HOST.format(1024)),
+    "a campaign's size": (*CAMPAIGN, MUL, ("#", MiB - len(MUL))),
 }
 MILLIONS = {
     "rows": ("table", "f", "name,amount\n", ("ann,12.50\n", 10**6)),
     "messages": ("messages", "f", ("a message\n", 10**6)),
-    "lines": ("ballots", "f.blt", "2 1\n1 1 0\n", NAMES, ("\n", 4_000_000 - 6)),
+    "lines": (*BLT, "2 1\n1 1 0\n", NAMES, ("\n", 4_000_000 - 6)),
     "ballots": ("ballots", "f.csv", "Rank 1,Rank 2\n", ("Ann,Bo\nBo,\n", 500_000)),
 }
 
 
+@services
+@capped
 @pytest.mark.parametrize("name", AT)
-@services
 def test_at_a_limit(name):
-    assert capped(inputs.read_parts, *AT[name]) is None
+    assert read_parts(*AT[name])
 
 
 @services
+@capped(room=1024 * MiB, seconds=120)
 @pytest.mark.parametrize("name", MILLIONS)
 def test_millions_are_read(name):
-    assert capped(inputs.read_parts, *MILLIONS[name], room=1024 * MiB, seconds=120) is None
+    assert read_parts(*MILLIONS[name])
 
 
+@past("The header's place")
+@capped(seconds=3)
+def test_a_header_below_long_rows():
+    with refused(InputError, "no column .* and 1,048,576 characters"):
+        read_parts(*BIDS, *(f"a{k},{'b' * 2**16}\n" for k in range(16)), HEADER, "1")
+
+
+@past("Rows, or a record")
 def test_a_byte_tree_that_claims_billions_of_rows():
     Path("list").write_bytes(b"\0\0\0\0\2" + b"\0\xff\xff\xff\xff" * 3)
-    assert refusal(inputs.read, "list", "list").startswith("list: ")
+    with refused(InputError, "^list: "):
+        read_list("list")
 
 
-def test_weights_with_no_common_factor():
-    assert capped(inputs.weigh, 100) is None
-    check("8,192 bits; round them", inputs.weigh, 3000)
+@past("The name of a party")
+def test_a_name():
+    contest, candidate = (
+        (lambda n: Contest(n, ("A",), "irv")),
+        (lambda n: Contest("A", (n,), "irv")),
+    )
+    for make in (Identity.generate, ClientKey.generate, contest, candidate):
+        assert make("é" * 100)
+        for length in (101, 10**6):
+            with refused(InputError, "1 to 100 characters"):
+                make("é" * length)
+    file = read_parts(*BLT, '2 1\n1 1 0\n0\n"', ("a", 10**5), '"\n"B"\n"Title"\n')
+    assert len(file.contests[0].candidates[0]) == 100
+    assert "is cut to 100 characters" in file.notes[0]
+
+
+@past("A host's name")
+def test_a_hosts_name():
+    longest = "a." * 126 + "a"
+    assert Address.parse(f"{longest}:1").host == longest
+    for host in (f"a{longest}", "a." * 10**6 + "a", "é" * 10**6):
+        with refused(InputError, "at most 253 characters"):
+            Address.parse(f"{host}:1")
+
+
+@past("The scrypt cost")
+@pytest.mark.parametrize(
+    ("cost", "words"), [(20, "no room for the 1,024 MiB"), (21, "is damaged"), (255, "is damaged")]
+)
+def test_the_cost_of_a_sealed_secret(cost, words):
+    with refused(InputError, words):
+        sealing.unseal(b"selftrust-sealed\1" + bytes([cost]) + bytes(60), "a phrase", "a purpose")

@@ -1,4 +1,4 @@
-"""docs/limits.md has the figures of the code, and all of them."""
+"""docs/limits.md has all the figures of the code, and a capped test goes past each."""
 
 import importlib
 import re
@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 
 from tests.limits.figures import NOT_FOR_USERS, ROWS, Derived
+from tests.limits.rows import NO_REFUSAL
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs/limits.md").read_text().partition("\n## Ten times")[0]
-TABLE = [row for row in re.findall(r"^\| (.*?) \| (.*?) \| ", PAGE, re.M) if row[0] != "What"]
+LINES = re.findall(r"^\| (.*?) \| (.*?) \| (.*) \|$", PAGE, re.M)
+TABLE = [line for line in LINES if line[0] != "What"]
 
 UNITS = {"": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "MB": 10**6, "GB": 10**9}
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -60,12 +62,34 @@ def start_of(title):
 
 
 def test_the_page_has_the_rows_that_are_checked():
-    assert sorted(start_of(title) for title, _ in TABLE) == sorted(ROWS)
+    assert sorted(start_of(title) for title, *_ in TABLE) == sorted(ROWS)
 
 
 def test_each_figure_is_that_of_the_code():
-    stated = {start_of(title): figures_in(cell) for title, cell in TABLE}
+    stated = {start_of(title): figures_in(cell) for title, cell, _ in TABLE}
     assert stated == {start: list(map(value, sources)) for start, sources in ROWS.items()}
+
+
+def marks_of(test):
+    for mark in getattr(test, "pytestmark", ()):
+        yield mark
+        for case in mark.args[1] if mark.name == "parametrize" else ():
+            yield from getattr(case, "marks", ())
+
+
+def test_a_capped_test_goes_past_each_row():
+    tested = set()
+    for path in Path(__file__).parent.glob("test_*.py"):
+        for name, test in vars(importlib.import_module(f"tests.limits.{path.stem}")).items():
+            marks = marks_of(test) if name.startswith("test_") else ()
+            tested.update(row for mark in marks if mark.name == "past" for row in mark.args)
+    assert tested == set(ROWS), "give each row a test with the mark `past`; see rows.py"
+
+
+def test_only_rows_that_promise_no_refusal_are_excused_from_one():
+    promise = re.compile(r"[Rr]efus|Error|cheating|failed|\b4\d\d\b")
+    others = {start_of(title) for title, _, effect in TABLE if not promise.search(effect)}
+    assert NO_REFUSAL.keys() <= others
 
 
 @pytest.fixture(scope="module")
