@@ -37,6 +37,12 @@ def test_help_has_an_example_of_its_command(path):
         check_call(arguments)
 
 
+@pytest.mark.parametrize("path", PATHS, ids=" ".join)
+def test_no_option_shows_two_defaults(path):
+    for option in CliRunner().invoke(commands, [*path, "--help"]).stdout.split("\n  -"):
+        assert option.count("[default:") <= 1
+
+
 def test_no_help_imports_anything_heavy():
     root = Path(__file__).parents[2]
     done = subprocess.run(

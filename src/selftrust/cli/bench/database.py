@@ -7,6 +7,7 @@ database_option = click.option(
     metavar="URL",
     envvar="SELFTRUST_BENCH_DB",
     default="selftrust-bench.sqlite",
+    show_default=False,  # The help has it, also where a command shows all its defaults.
     help="A SQLite file, or a URL such as postgresql://user@host/name.  "
     "[default: $SELFTRUST_BENCH_DB, or selftrust-bench.sqlite]",
 )
