@@ -40,8 +40,9 @@ def command(name: str | None) -> None:
 
 def _describe(parameter: Parameter) -> str:
     choices = f" One of {', '.join(parameter.choices)}." if parameter.choices else ""
+    most = f" At most {parameter.most}." if parameter.most else ""
     default = "" if parameter.default is None else f" Default: {parameter.default}."
-    return f"{parameter.summary}{choices}{default}"
+    return f"{parameter.summary}{choices}{most}{default}"
 
 
 def _entry(head: str, text: str) -> None:
