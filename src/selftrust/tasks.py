@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from selftrust.errors import UsageError
+from selftrust.errors import PeerLost, UsageError
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,11 @@ def check_workers(workers: object) -> None:
             "workers must be what `with selftrust.cluster.connect(address) as workers` gives, "
             f"not of the type {type(workers).__name__}"
         )
+
+
+def unreadable_result() -> PeerLost:
+    """It is a fault of the workers, and so no verdict on the record."""
+    return PeerLost("a worker has given an answer that cannot be read; mend that worker or stop it")
 
 
 class Here:

@@ -33,7 +33,7 @@ def parse_bids(text: str) -> list[int]:
 
 
 def run_auction(bids: Sequence[int], options: Options, observer: Observer) -> AuctionResult:
-    results = run_processes(f"{__name__}:{bidder.__name__}", bids, options, observer)
+    results = run_processes(f"{__name__}:{bidder.__name__}", bids, options, observer, AuctionResult)
     first, *others = (AuctionResult(**result) for result in results.values())
     if any(other != first for other in others):
         raise CheatingDetected("the parties disagree on the winner or the price")

@@ -3,12 +3,13 @@
 import dataclasses
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
+from selftrust.forms import fits
 from selftrust.options import Options
 
 Value: TypeAlias = Any
@@ -76,8 +77,8 @@ class Comparison:
 
     metric: str
     axis: str
-    of: str | float
-    to: str | float
+    of: str | int | float | bool
+    to: str | int | float | bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,9 +169,20 @@ class Sample:
 
     @classmethod
     def from_report(cls, report: Mapping[str, Any], party: int, host: str) -> Self:
-        """From what a worker has sent as its sample."""
-        costs = {phase: Cost(**report["costs"][phase]) for phase in PHASES}
-        return cls(**{**report, "party": party, "host": host, "costs": costs})
+        """From what a worker has sent as its sample. ValueError if that is none."""
+        fields = {**report, "party": party, "host": host}
+        if not fits(fields, cls) or fields["costs"].keys() != set(PHASES):
+            raise ValueError("it does not have the form of a sample")
+        costs = {phase: Cost(**fields["costs"][phase]) for phase in PHASES}
+        numbers = (getattr(cost, metric) for cost in costs.values() for metric in METRICS)
+        if not are_measurements(fields["operations"], numbers):
+            raise ValueError("its numbers are out of range")
+        return cls(**{**fields, "costs": costs})
+
+
+def are_measurements(operations: int, costs: Iterable[float | None]) -> bool:
+    """Whether a database can hold a sample's numbers, and results can be worked out from them."""
+    return 0 < operations < 2**63 and all(abs(cost) < 2**63 for cost in costs if cost)
 
 
 @dataclass(frozen=True)
@@ -185,6 +197,11 @@ class Outcome:
     """The first cause, in one line."""
     output: str = ""
     """Of a failed run: the first cause in full, and the end of what each party wrote."""
+
+
+def can_be_fitted(value: Value, *, positive: bool) -> bool:
+    """Whether a fit can take it as a point on its axis, or with `positive` divide by it."""
+    return type(value) in (int, float) and (1e-100 if positive else -1e100) <= value <= 1e100
 
 
 def spelling(key: str) -> str:

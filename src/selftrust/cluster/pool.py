@@ -18,7 +18,8 @@ from distributed import Client, KilledWorker
 from selftrust.cluster import worker
 from selftrust.cluster.access import check_worker, is_protected
 from selftrust.errors import PeerLost, SecurityWarning, SetupMismatch, UsageError
-from selftrust.tasks import Task
+from selftrust.tasks import Task, unreadable_result
+from selftrust.wording import escaped
 
 _POLL_SECONDS = 0.5
 _AHEAD = 3
@@ -107,17 +108,22 @@ class Pool:
             ) from None
         return self._accept(sent.task, answer)
 
-    def _accept(self, task: Task, answer: dict[str, Any]) -> bytes:
-        check_worker(address := answer["worker"])
-        if answer["release"] != worker.release():
+    def _accept(self, task: Task, answer: Any) -> bytes:
+        match answer:
+            case {"worker": str(address), "release": str(release)}:
+                check_worker(address)
+            case _:
+                raise unreadable_result()
+        address = address.strip()
+        if release != worker.release():
             raise SetupMismatch(
-                f"the worker at {address} has selftrust {answer['release']}, and this machine has "
-                f"{worker.release()}; install the same on both, and restart the worker"
+                f"the worker at {address} has selftrust {escaped(release[:100])}, and this machine "
+                f"has {worker.release()}; install the same on both, and restart the worker"
             )
         if "error" in answer:
             # If the record is at fault, this raises the very error that it would with no cluster.
             task()
-            if answer["bad_input"]:
+            if answer.get("bad_input"):
                 raise UsageError(
                     f"the worker at {address} does not see this record ({answer['error']!a:.300}); "
                     "every worker needs the same files at the same absolute path"
@@ -126,7 +132,8 @@ class Pool:
                 f"the worker at {address} failed at a task that succeeds on this machine "
                 f"({answer['error']!a:.300}); mend that worker or stop it"
             )
-        result: bytes = answer["result"]
+        if not isinstance(result := answer.get("result"), bytes):
+            raise unreadable_result()
         return result
 
     def _look(self) -> str:

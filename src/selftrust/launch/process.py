@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from selftrust.errors import PeerLost, UsageError
+from selftrust.forms import fits
 from selftrust.launch.faults import INTERRUPTED, Fault
 from selftrust.launch.observer import Observer
 from selftrust.launch.seats import Seat
@@ -60,7 +61,8 @@ class Lines:
 
 
 class PartyProcess:
-    def __init__(self, seat: Seat, observer: Observer, *, shows_progress: bool) -> None:
+    def __init__(self, seat: Seat, observer: Observer, form: Any, *, shows_progress: bool) -> None:
+        """`form` is that of its result."""
         assert seat.listener is not None
         self.number = seat.number
         self.connected = False
@@ -68,7 +70,7 @@ class PartyProcess:
         self.result: Any = None
         self.fault: Fault | None = None
         """Being stopped by the launcher is none."""
-        self._seat = seat
+        self._seat, self._form = seat, form
         self._observer = observer
         self._shows_progress = shows_progress
         self._concluded = self._dismissed = False
@@ -149,19 +151,25 @@ class PartyProcess:
                 pipe.close()
 
     def _reported(self, line: bytes) -> None:
+        """What is no report is passed over. If a result or a fault is lost so, `poll` notices."""
         try:
             report = json.loads(line)
-        except ValueError:  # It was killed in the middle of the line.
+        except (ValueError, RecursionError):  # As when it was killed in the middle of the line.
             return
         match report:
-            case {"waiting": absent}:
+            case {"waiting": absent} if fits(absent, list[str]):
                 self.connected = not absent
                 self._observer.waiting(absent)
-            case {"progress": [task, done]} if self._shows_progress:
+            case {"progress": [str(task), done]} if self._shows_progress and fits(done, float):
                 self._observer.progress(task, done)
-            case {"result": result}:
+            case {"result": result} if fits(result, self._form):
                 self.result, self._concluded = result, True
-            case {"fault": {"status": status, "text": text, "rank": rank}}:
+            case {"result": _}:
+                text = f"Error: party {self.number} gave a result that cannot be read"
+                self.fault = Fault(PeerLost.exit_status, text)
+            case {"fault": {"status": int(status), "text": str(text), "rank": rank}} if (
+                0 < status < 256 and fits(rank, list[float | bool])
+            ):
                 if text != INTERRUPTED:
                     self.fault = Fault(status, text, tuple(rank))
                 elif not self._dismissed:

@@ -37,15 +37,20 @@ class PartyFailed(Exception):
 
 
 def run_processes(
-    entry: str, payloads: Sequence[Any], options: Options, observer: Observer | None = None
+    entry: str,
+    payloads: Sequence[Any],
+    options: Options,
+    observer: Observer | None = None,
+    form: Any = Any,
 ) -> dict[int, Any]:
     """Start a party for each payload, wait for them all, and return their results by number.
 
     `entry` names a function, as "module:function", that makes a `Job` of a payload. Payloads and
-    results travel as JSON through pipes, and a process sees only its own payload and key. Raises
-    `PartyFailed`, or `KeyboardInterrupt` if a signal stops the run.
+    results travel as JSON through pipes, and a process sees only its own payload and key. Each
+    result must fit the annotation `form`. Raises `PartyFailed`, or `KeyboardInterrupt` if a signal
+    stops the run.
     """
-    return run_for_roster(entry, len(payloads), lambda _: payloads, options, observer)
+    return run_for_roster(entry, len(payloads), lambda _: payloads, options, observer, form)
 
 
 def run_for_roster(
@@ -54,6 +59,7 @@ def run_for_roster(
     make_payloads: Callable[[Roster], Sequence[Any]],
     options: Options,
     observer: Observer | None = None,
+    form: Any = Any,
 ) -> dict[int, Any]:
     """As `run_processes`, for payloads that depend on the parties' keys."""
     check_twisted()  # A party would only crash with it.
@@ -66,7 +72,7 @@ def run_for_roster(
         stack.enter_context(raising_on(signal.SIGTERM, signal.SIGHUP))
         payloads = make_payloads(next(iter(seats.values())).roster)
         for seat in seats.values():
-            parties.append(PartyProcess(seat, observer, shows_progress=not parties))
+            parties.append(PartyProcess(seat, observer, form, shows_progress=not parties))
             stack.callback(parties[-1].close)
         try:
             for party in parties:

@@ -33,7 +33,8 @@ exec(params.get("script", ""))
 cost = dict(wall_seconds=1, cpu_seconds=1, rounds=0, bytes_sent=0, triples=0, peak_memory=1)
 send(sample=dict(
     processor="", kernel_path="", python="", version="", operations=1,
-    costs=dict.fromkeys({PHASES!r}, cost), figures=dict(figures, order=order),
+    costs=dict.fromkeys({PHASES!r}, cost),
+    figures=dict.fromkeys(map(json.dumps, dict(figures, order=order).items()), 0),
 ))
 """
 
@@ -74,9 +75,10 @@ def run(pool, environment, script="", parties=3, *, seed="s", time_limit=60, cas
 
 
 def seen(outcome, name):
-    """What each party has put into `figures` under a name."""
+    """What each party has put into `figures` under a name. A true figure is a number, so the
+    value travels in the figure's name."""
     assert outcome.error is None, outcome.output
-    return [sample.figures[name] for sample in outcome.samples]
+    return [dict(map(json.loads, sample.figures))[name] for sample in outcome.samples]
 
 
 class Families:

@@ -7,13 +7,13 @@ import dataclasses
 import json
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from selftrust.apps.auction.fitting import Sale
 from selftrust.apps.auction.rules import decide
-from selftrust.apps.auction.terms import Outcome, Terms
+from selftrust.apps.auction.terms import Outcome, Side, Terms
 from selftrust.clients import ClientKey, Event, Refused, check_certificate, check_receipt, seal
-from selftrust.errors import CheatingDetected, VerificationError
+from selftrust.errors import CheatingDetected, PeerLost, VerificationError
 from selftrust.launch.job import Job
 from selftrust.launch.observer import Observer
 from selftrust.launch.processes import run_for_roster
@@ -41,6 +41,14 @@ class _Sealed:
         return _Sealed(Event.from_bytes(table["event"].encode()), submissions)
 
 
+class _Report(TypedDict):
+    """A server's, of one auction."""
+
+    receipts: list[str]
+    certificate: str
+    outcome: tuple[list[str], list[int], list[Side], int | None]
+
+
 def run_sale(
     sale: Sale, servers: int, options: Options, observer: Observer
 ) -> dict[str | None, Outcome]:
@@ -54,7 +62,11 @@ def run_sale(
         sealed.extend(_seal_all(sale, keys, roster, options, observer))
         return [[auction.to_json() for auction in sealed]] * servers
 
-    results = run_for_roster(f"{__name__}:{server.__name__}", servers, payloads, options, observer)
+    entry = f"{__name__}:{server.__name__}"
+    results = run_for_roster(entry, servers, payloads, options, observer, list[_Report])
+    for party, result in results.items():
+        if len(result) != len(sealed):
+            raise _unreadable(party)
     real_names = {key.name: name for name, key in keys.items()}
     outcomes = {}
     for k, (name, auction) in enumerate(zip(sale.auctions, sealed, strict=True)):
@@ -88,7 +100,7 @@ def _seal_all(
     return sealed
 
 
-def _checked(auction: _Sealed, reports: dict[int, Any]) -> Outcome:
+def _checked(auction: _Sealed, reports: dict[int, _Report]) -> Outcome:
     event = auction.event
     for party, report in reports.items():
         try:
@@ -98,6 +110,12 @@ def _checked(auction: _Sealed, reports: dict[int, Any]) -> Outcome:
             listed = check_certificate(event, b64decode(report["certificate"]))
             if listed.names != list(auction.submissions):
                 raise VerificationError("a bidder is missing from the list")
+            winners, quantities, sides, _ = report["outcome"]
+            trades = list(zip(winners, quantities, sides, strict=True))
+            if any(winner not in auction.submissions for winner, *_ in trades):
+                raise VerificationError("a winner has not bid")
+        except ValueError:
+            raise _unreadable(party) from None
         except VerificationError as error:
             raise CheatingDetected(f"party {party}: {error}", [party]) from None
     first, *others = (report["outcome"] for report in reports.values())
@@ -105,6 +123,10 @@ def _checked(auction: _Sealed, reports: dict[int, Any]) -> Outcome:
         raise CheatingDetected("the servers disagree on the winners or the price")
     winners, quantities, sides, price = first
     return Outcome(tuple(winners), tuple(quantities), tuple(sides), price)
+
+
+def _unreadable(party: int) -> PeerLost:
+    return PeerLost(f"party {party} gave a result that cannot be read", [party])
 
 
 def server(payload: list[dict[str, Any]]) -> Job:

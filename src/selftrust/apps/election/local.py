@@ -15,7 +15,7 @@ from selftrust.apps.election.local_trustee import BALLOTS, DEFINITION
 from selftrust.apps.election.poll import Poll
 from selftrust.apps.election.record.folder import check_free
 from selftrust.apps.mix.checks import check_new_key, present_members
-from selftrust.errors import CheatingDetected, UsageError
+from selftrust.errors import CheatingDetected, InputError, PeerLost, UsageError
 from selftrust.groups.field_group import FieldGroup
 from selftrust.launch.observer import Observer
 from selftrust.launch.processes import run_for_roster, run_processes
@@ -64,7 +64,7 @@ def run_poll(
     with tempfile.TemporaryDirectory(prefix="selftrust-") as folder:
         order = {"folder": folder, "group": group.name, "threshold": threshold, "purpose": purpose}
         quiet = dataclasses.replace(plain, without=(), stats=False)
-        made = run_processes(local_trustee.KEY_MAKER, [order] * trustees, quiet, observer)
+        made = run_processes(local_trustee.KEY_MAKER, [order] * trustees, quiet, observer, str)
 
         def payloads(roster: Roster) -> list[Any]:
             key = _public_key(group, made[1])
@@ -72,15 +72,20 @@ def run_poll(
             writes = {members[0]: None if out is None else str(out)}
             return [{"folder": folder, "out": writes.get(n)} for n in range(1, trustees + 1)]
 
-        reports = run_for_roster(local_trustee.COUNTER, trustees, payloads, options, observer)
+        reports = run_for_roster(
+            local_trustee.COUNTER, trustees, payloads, options, observer, Report
+        )
     first, *others = (Report(**report) for report in reports.values())
-    if any(other != first for other in others) or first.json["ballots"] != poll.voters:
+    if any(other != first for other in others) or first.json.get("ballots") != poll.voters:
         raise CheatingDetected("the trustees disagree on the result, or have left out a ballot")
     return first
 
 
 def _public_key(group: FieldGroup, text: str) -> PublicKey:
-    return PublicKey(group, group.decode_elements(bytes.fromhex(text)))
+    try:
+        return PublicKey(group, group.decode_elements(bytes.fromhex(text)))
+    except (ValueError, InputError, UsageError):
+        raise PeerLost("party 1 gave a key that cannot be read", [1]) from None
 
 
 def _vote(

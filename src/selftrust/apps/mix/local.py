@@ -12,12 +12,14 @@ from selftrust.apps.mix import trial
 from selftrust.apps.mix.checks import check_memory, check_new_key, present_members
 from selftrust.apps.mix.group_choice import choose_group
 from selftrust.apps.mix.message_file import MessageFile, blank_ending, scan_messages
+from selftrust.apps.mix.outputs import Written
 from selftrust.apps.mix.room import Sizes, check_room
 from selftrust.apps.mix.step import Summary
 from selftrust.apps.mix.trial import Order
 from selftrust.apps.mix.working import check_apart, say, what_is_kept, working_in
 from selftrust.blobs import Stored, digest
-from selftrust.errors import InputError, UsageError
+from selftrust.errors import InputError, PeerLost, UsageError
+from selftrust.forms import fits
 from selftrust.groups import tuple_hash
 from selftrust.launch.job import Job
 from selftrust.launch.observer import Observer
@@ -131,7 +133,9 @@ def _mix(
 ) -> Summary:
     def launch(entry: Callable[[Any], Job], options: Options) -> dict[int, Summary]:
         payloads = [vars(each) for each in orders]
-        return run_processes(f"{trial.__name__}:{entry.__name__}", payloads, options, observer)
+        return run_processes(
+            f"{trial.__name__}:{entry.__name__}", payloads, options, observer, Summary
+        )
 
     orders = [replace(order, party=party) for party in range(1, parties + 1)]
     if len(members) < parties and not order.has_key:
@@ -140,6 +144,9 @@ def _mix(
         orders = [replace(each, has_key=True) for each in orders]
     first = orders[members[0] - 1] = replace(orders[members[0] - 1], messages=messages)
     if len(members) > 1:
-        return launch(trial.mixer, options)[first.party]
+        summary = launch(trial.mixer, options)[first.party]
+        if not fits(summary, Written) or summary["members"] != list(members):
+            raise PeerLost(f"party {first.party} gave a result that cannot be read", [first.party])
+        return summary
     with closing(first.workspace()) as workspace:
         return trial.mixing(first, workspace).run_alone(observer.progress)

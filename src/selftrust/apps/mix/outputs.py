@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Literal, NotRequired, TypedDict
 
 from selftrust.apps.mix.message_file import PLAINTEXTS, draft_messages
 from selftrust.apps.mix.step import Summary
@@ -13,6 +14,21 @@ from selftrust.errors import UsageError
 from selftrust.protocols.mixnet import formats
 from selftrust.protocols.mixnet.publishing import holds
 from selftrust.protocols.mixnet.record import Record
+
+
+class Written(TypedDict):
+    """The form of what `write_record` gives."""
+
+    record: str
+    type: Literal["mixing", "shuffling", "decryption"]
+    group: str
+    rows: int
+    width: int
+    parties: int
+    threshold: int
+    members: list[int]
+    precomputed: bool
+    invalid: NotRequired[int]
 
 
 def plaintext_names(format: str | None) -> list[str]:

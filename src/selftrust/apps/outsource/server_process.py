@@ -19,7 +19,9 @@ from selftrust.apps.outsource.feedback import Progress
 from selftrust.apps.outsource.queries import Query
 from selftrust.apps.outsource.queries.exact import exact_number
 from selftrust.errors import PeerLost, SelftrustError, UsageError
+from selftrust.forms import fits
 from selftrust.threads import set_threads, thread_count
+from selftrust.wording import escaped
 
 
 def compute_apart(upload: Path, query: Query, rows: int, out: Path, progress: Progress) -> None:
@@ -34,11 +36,12 @@ def compute_apart(upload: Path, query: Query, rows: int, out: Path, progress: Pr
         try:
             with suppress(BrokenPipeError), open(server.stdin.fileno(), "wb", closefd=False) as to:
                 to.write(line)
-            for report in map(json.loads, server.stdout):
-                if "error" in report:
-                    error = report["error"]
-                else:
-                    progress(*report["progress"])
+            for report in map(_read_report, server.stdout):
+                match report:
+                    case {"error": str(text)}:
+                        error = "\n".join(map(escaped, text.split("\n", 1)))
+                    case {"progress": [str(task), done]} if fits(done, float):
+                        progress(task, done)
             status = server.wait()
         finally:
             server.kill()
@@ -48,6 +51,13 @@ def compute_apart(upload: Path, query: Query, rows: int, out: Path, progress: Pr
     if status:
         how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
         raise PeerLost(f"the server's process {how} before it had a result")
+
+
+def _read_report(line: bytes) -> Any:
+    """None for a line that a kill has cut, or that something in Python's start-up has printed."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(line)
+    return None
 
 
 def _described(query: Query, rows: int) -> dict[str, Any]:
@@ -72,7 +82,7 @@ def _query(fields: dict[str, Any]) -> Query:
 
 def _report(**fields: Any) -> None:
     try:
-        print(json.dumps(fields), flush=True)
+        print(f"\n{json.dumps(fields)}", flush=True)
     except BrokenPipeError:
         os._exit(1)
 

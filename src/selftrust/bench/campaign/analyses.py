@@ -12,7 +12,7 @@ from selftrust.bench.campaign.published import (
     time_scale,
     value_keys,
 )
-from selftrust.bench.model import Case, Comparison, Fit, PublishedFit, spelling
+from selftrust.bench.model import Case, Comparison, Fit, PublishedFit, can_be_fitted, spelling
 
 _FIT_KEYS = ("against", "metric", "model", "per", "source", "published")
 _RATIO_KEYS = ("axis", "of", "to", "metric")
@@ -93,7 +93,7 @@ def _numeric_axis(node: Node, cases: Sequence[Case], *, positive: bool) -> str:
     name = _axis(node, cases)
     for case in cases:
         value = case.setting(name)
-        if type(value) not in (int, float) or abs(value) > 1e100 or (positive and value < 1e-100):
+        if not can_be_fitted(value, positive=positive):
             found = "is not set" if value is None else f"is {quote(value)}"
             kind = "positive numbers" if positive else "numbers"
             raise node.mistake(f"{node.key} must name an axis of {kind}, but {name} {found}")

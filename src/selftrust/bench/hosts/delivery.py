@@ -36,7 +36,7 @@ def deliver(
         problems = {}
         for station, folders in lacking.items():
             for _ in folders:
-                if problem := _answer(station).get("problem"):
+                if problem := _answer(station, "done").get("problem"):
                     problems[station] = f"it cannot store the benchmark's files: {problem}"
         return problems
 
@@ -47,16 +47,17 @@ def _find_lacking(environments: Mapping[Station, Environment]) -> dict[Station, 
         folders = filter(None, [*environment.libraries, environment.files])
         wanted[station] = {folder.name: folder for folder in folders}
         station.link.send("find", names=list(wanted[station]))
-    return {
-        station: [folders[name] for name in names]
-        for station, folders in wanted.items()
-        if (names := _answer(station).get("names"))
-    }
+    lacking = {}
+    for station, by_name in wanted.items():
+        names = _answer(station, "lacking").get("names", ())
+        if found := [folder for name, folder in by_name.items() if name in names]:
+            lacking[station] = found
+    return lacking
 
 
-def _answer(station: Station) -> Message:
+def _answer(station: Station, kind: str) -> Message:
     try:
-        return station.link.answer()
+        return station.link.answer(kind)
     except ConnectionError:
         return {}
 

@@ -10,10 +10,12 @@ import threading
 import time
 from collections.abc import Iterable, Sequence
 from importlib import resources
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from selftrust.bench.host import Platform
 from selftrust.bench.hosts import agent
 from selftrust.bench.hosts.agent.wire import Message, Outbox, encode, receive
+from selftrust.forms import fits
 
 PATIENCE = 30.0
 """The seconds of silence after which either side gives the other up."""
@@ -36,6 +38,17 @@ for name, source in sources.items():
 module.main(patience)
 """
 
+_FIELDS: dict[str, dict[str, Any]] = {
+    "hello": {"platform": Platform},
+    "lacking": {"names": list[str]},
+    "done": {"problem": str | None},
+    "report": {"party": int, "report": str},
+    "ended": {"party": int, "how": str, "output": str},
+    "gone": {"reason": str},
+}
+"""Of each kind of message that an agent sends."""
+_GARBLED = "something else on it writes into the connection"
+
 Inbox: TypeAlias = queue.SimpleQueue[tuple["Link", Message]]
 
 
@@ -50,6 +63,7 @@ class Link:
         self.lost: str | None = None
         """Why the connection has ended, once it has. The last message is then of kind "lost"."""
         self._inbox: Inbox = queue.SimpleQueue()
+        self._is_garbled = False
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         # In a session of its own it outlives Ctrl-C, and can report that the parties are gone.
         self._process = subprocess.Popen(
@@ -77,16 +91,26 @@ class Link:
     def stream(self, messages: Iterable[Message]) -> None:
         self._outbox.put(map(encode, messages))
 
-    def answer(self, seconds: float | None = None) -> Message:
-        """The next message. ConnectionError if there will be none."""
+    def answer(self, kind: str, seconds: float | None = None) -> Message:
+        """The next message, which must be of this kind. ConnectionError if there will be none."""
         try:
             _, message = self._inbox.get(timeout=seconds)
+            if message["kind"] not in (kind, "lost"):
+                self.give_up()
+                while message["kind"] != "lost":
+                    _, message = self._inbox.get(timeout=seconds)
         except queue.Empty:
             raise ConnectionError(f"it gave no answer in {seconds:g} s") from None
         if message["kind"] == "lost":
             self.deliver_to(self._inbox)
             raise ConnectionError(self.lost)
         return message
+
+    def give_up(self) -> None:
+        """The agent has said something out of turn. A message of the kind "lost" will follow."""
+        self._is_garbled, self.lost = True, self.lost and _GARBLED
+        self._outbox.abandon()
+        self._process.terminate()
 
     def deliver_to(self, inbox: Inbox | None) -> None:
         """Put the coming messages into a shared inbox, or with None keep them for `answer`."""
@@ -99,14 +123,17 @@ class Link:
         reason = None
         try:
             for message in receive(self._process.stdout.fileno(), PATIENCE):
+                _check_fields(message)
                 if message["kind"] == "gone":
-                    reason = message.get("reason")
+                    reason = message["reason"]
                     break
                 self._inbox.put((self, message))
         except TimeoutError:
             reason = f"it has been silent for {PATIENCE:g} s"
         except ValueError:
-            reason = "something else on it writes into the connection"
+            self._is_garbled = True
+        if self._is_garbled:
+            reason = _GARBLED
         self._outbox.abandon()
         if reason is not None:
             self._process.terminate()
@@ -118,6 +145,12 @@ class Link:
             self._errors.seek(0)
             self.lost = reason or last_words(self._errors.read()) or "the connection was closed"
         self.deliver_to(self._inbox)
+
+
+def _check_fields(message: Message) -> None:
+    fields = _FIELDS.get(message["kind"])
+    if not fields or not all(key in message and fits(message[key], fields[key]) for key in fields):
+        raise ValueError("no agent sends this")
 
 
 def close_links(links: Sequence[Link]) -> None:

@@ -85,7 +85,7 @@ class Pool:
                 station.link.send("clean")
             for station in remote:
                 try:
-                    problem = station.link.answer()["problem"]
+                    problem = station.link.answer("done")["problem"]
                 except ConnectionError as error:
                     problem = str(error)
                 if problem:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
 from selftrust.bench.environments.environment import Environment
 from selftrust.bench.hosts.agent.wire import Message
@@ -13,6 +14,7 @@ from selftrust.bench.hosts.link import Inbox, Link
 from selftrust.bench.hosts.station import Station
 from selftrust.bench.hosts.text import plain_line, plain_text
 from selftrust.bench.model import Case, Outcome, Sample
+from selftrust.forms import fits
 from selftrust.options import Options
 
 _GRACE_SECONDS = 0.5
@@ -77,7 +79,7 @@ class Run:
             "options": dict(case.options),
             "party": party,
             "parties": case.parties,
-            "spares": case.parties - len(self._seats) if party == min(self._seats) else 0,
+            "spares": self._spares(party),
             **station.network(),
         }
         folders = station.folders(environment, is_committed=bool(case.revision.label))
@@ -119,11 +121,13 @@ class Run:
             self._is_spoilt |= bool(gone)
             self._running -= gone
             return
-        party = message["party"]
-        if message["kind"] == "report":
+        party = message["party"] if message["kind"] in ("report", "ended") else 0
+        if party not in self._running or self._seats[party].link is not link:
+            link.give_up()
+        elif message["kind"] == "report":
             try:
                 self._take_report(party, json.loads(message["report"]))
-            except (ValueError, LookupError, TypeError):
+            except (ValueError, RecursionError):
                 self._fail(party, " sent a report that cannot be read", message["report"])
         else:
             self._running.remove(party)
@@ -131,17 +135,22 @@ class Run:
             if party not in self._samples:
                 self._fail(party, f" {message['how']}")
 
-    def _take_report(self, party: int, report: Message) -> None:
-        if "cards" in report:
-            self._cards[party] = report["cards"]
-            if len(self._cards) == len(self._seats):
-                self._hand_out_cards()
-        elif "sample" in report:
-            host = self._seats[party].name
-            self._samples[party] = Sample.from_report(report["sample"], party, host)
-        else:
-            error = report["error"]
-            self._fail(party, f": {error['summary']}", error["text"], error["secondhand"])
+    def _take_report(self, party: int, report: Any) -> None:
+        match report:
+            case {"cards": cards} if fits(cards, list[str]) and len(cards) > self._spares(party):
+                self._cards[party] = cards
+                if len(self._cards) == len(self._seats):
+                    self._hand_out_cards()
+            case {"sample": dict(sample)}:
+                self._samples[party] = Sample.from_report(sample, party, self._seats[party].name)
+            case {"error": {"summary": str(summary), "text": str(text), "secondhand": bool(echo)}}:
+                self._fail(party, f": {summary}", text, echo)
+            case _:
+                raise ValueError("no worker sends this")
+
+    def _spares(self, party: int) -> int:
+        """The first party makes the cards of those that are absent."""
+        return self._case.parties - len(self._seats) if party == min(self._seats) else 0
 
     def _hand_out_cards(self) -> None:
         spares = self._cards[min(self._seats)][1:]

@@ -1,6 +1,7 @@
 """A host as the pool holds it: its connection, and what is known about it."""
 
 import ipaddress
+import re
 import socket
 import sys
 from pathlib import Path
@@ -39,7 +40,7 @@ class Station:
 
     def greet(self) -> None:
         try:
-            facts = self.link.answer(2 * PATIENCE)["platform"]
+            facts = self.link.answer("hello", 2 * PATIENCE)["platform"]
         except ConnectionError as error:
             if self.link.status in NO_PYTHON:
                 wanted = "install Python 3.11 or later there, or set `python`"
@@ -51,6 +52,7 @@ class Station:
         if self._ssh is not None:
             pairs = {name: tuple(facts[name]) for name in ("version", "libc")}
             self.platform = Platform(**{**facts, **pairs})
+            _check_versions(self.platform)
             self._address = self._address or self._ssh.host_name(self.host)
 
     def network(self) -> Message:
@@ -75,6 +77,13 @@ class Station:
             "workdir": environment.workdir,
             "copy_files": is_committed or not self.is_local,
         }
+
+
+def _check_versions(platform: Platform) -> None:
+    """They are compared, and wheels are chosen for each version of glibc up to the host's."""
+    library, version = platform.libc
+    if len(version) > 50 or (library == "glibc" and not re.match(r"[0-9]\.[0-9]{1,3}\b", version)):
+        raise HostFault(f"the version of its C library, {version[:50]!a}, cannot be read")
 
 
 def loopback(address: str) -> str | None:

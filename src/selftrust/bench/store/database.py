@@ -2,8 +2,11 @@
 
 import sys
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
+
+from sqlalchemy import Connection
 
 from selftrust.bench.model import Case
 from selftrust.bench.records import CampaignRecord, CaseRecord
@@ -11,12 +14,14 @@ from selftrust.bench.store.backend import Backend
 from selftrust.bench.store.execution import Execution
 from selftrust.bench.store.location import locate
 from selftrust.bench.store.postgresql import PostgreSQL
-from selftrust.bench.store.reading import read_campaigns, read_cases
+from selftrust.bench.store.reading import Damaged, read_campaigns, read_cases
 from selftrust.bench.store.schema import VERSION, VERSION_TABLE
 from selftrust.bench.store.sqlite import SQLite
 from selftrust.database.link import Link
 from selftrust.database.versioning import Schema, make_current
+from selftrust.errors import InputError
 
+_Records = TypeVar("_Records")
 _SCHEMA = Schema(
     VERSION,
     VERSION_TABLE,
@@ -60,13 +65,20 @@ class Database:
 
     def campaigns(self) -> list[CampaignRecord]:
         """The oldest first."""
-        link = self._link
-        return link.transact(lambda connection: read_campaigns(connection, link.backend))
+        return self._read(read_campaigns)
 
     def cases(self, campaign_ids: Collection[int] | None = None) -> list[CaseRecord]:
         """Those of some campaigns or of all, in order, including cases that have no run yet."""
-        link = self._link
-        return link.transact(lambda connection: read_cases(connection, link.backend, campaign_ids))
+        return self._read(partial(read_cases, campaign_ids=campaign_ids))
+
+    def _read(self, read: Callable[[Connection, Backend], _Records]) -> _Records:
+        try:
+            return self._link.transact(lambda connection: read(connection, self._link.backend))
+        except Damaged as damage:
+            raise InputError(
+                f"database {self}: a row of {damage} is damaged or has been edited; "
+                "mend or delete it, or restore a copy"
+            ) from None
 
 
 def _warn(line: str) -> None:

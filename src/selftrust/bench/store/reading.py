@@ -1,12 +1,25 @@
-"""Turns rows into records."""
+"""Turns rows into records. SQLite keeps any value in any column, so each row is checked."""
 
 import contextlib
 import gc
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from typing import Any
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, TypedDict
 
-from sqlalchemy import ColumnElement, Connection, Row, func, inspect, select, true
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    Row,
+    Select,
+    Table,
+    func,
+    inspect,
+    select,
+    true,
+)
 
 from selftrust.bench.model import (
     METRICS,
@@ -20,16 +33,29 @@ from selftrust.bench.model import (
     PublishedFit,
     Revision,
     Sample,
+    are_measurements,
+    can_be_fitted,
 )
 from selftrust.bench.records import CampaignRecord, CaseRecord, RunRecord
 from selftrust.bench.store.backend import Backend
-from selftrust.bench.store.schema import campaigns, cases, runs, samples
+from selftrust.bench.store.schema import AnyText, Json, Moment, campaigns, cases, runs, samples
+from selftrust.forms import fits
 
 _FIRST_COST = list(samples.c.keys()).index(f"{PHASES[0]}_{METRICS[0]}")
 _COSTS = [
     (phase, slice(_FIRST_COST + n * len(METRICS), _FIRST_COST + (n + 1) * len(METRICS)))
     for n, phase in enumerate(PHASES)
 ]
+_TYPES: dict[type, type] = {AnyText: str, Moment: datetime, Double: float}
+
+
+class Damaged(Exception):
+    """The argument is the name of a table, a row of which no campaign has written so."""
+
+
+class _Analyses(TypedDict, total=False):
+    fits: list[Fit]
+    ratios: list[Comparison]
 
 
 def read_campaigns(connection: Connection, backend: Backend) -> list[CampaignRecord]:
@@ -48,7 +74,7 @@ def read_campaigns(connection: Connection, backend: Backend) -> list[CampaignRec
             *counts.get(row.id, (0, 0)),
             running=row.finished is None and backend.is_locked(connection, row.id),
         )
-        for row in connection.execute(select(campaigns).order_by(campaigns.c.id)).all()
+        for row in list(_rows(connection, campaigns, select(campaigns).order_by(campaigns.c.id)))
     ]
 
 
@@ -63,21 +89,39 @@ def read_cases(
     present = [column["name"] for column in inspect(connection).get_columns(cases.name)]
     query = select(*(column for column in cases.c if column.name in present))
     query = query.where(wanted).order_by(cases.c.campaign_id, cases.c.id)
-    return [
-        CaseRecord(owners[row.campaign_id], _case(row), made[row.id])
-        for row in connection.execute(query)
-    ]
+    rows = list(_rows(connection, cases, query))
+    _require(cases, all(row.campaign_id in owners for row in rows))
+    return [CaseRecord(owners[row.campaign_id], _case(row), made[row.id]) for row in rows]
+
+
+def _rows(connection: Connection, table: Table, query: Select[Any]) -> Iterator[Any]:
+    """Each value has its column's type. What is inside JSON is left to the caller."""
+    sound = set()
+    try:
+        for row in connection.execute(query).yield_per(1000):
+            if (types := tuple(map(type, row))) not in sound:
+                for column, value in zip(query.selected_columns, row, strict=True):
+                    if value is None:
+                        _require(table, table.c[column.name].nullable is True)
+                    elif not isinstance(column.type, Json):
+                        _require(table, type(value) is _TYPES.get(type(column.type), int))
+                sound.add(types)
+            yield row
+    except (ValueError, TypeError, OverflowError, RecursionError):  # Of a time, or of JSON.
+        raise Damaged(table.name) from None
+
+
+def _require(table: Table, is_sound: bool) -> None:
+    if not is_sound:
+        raise Damaged(table.name)
 
 
 def _case(row: Row[Any]) -> Case:
     revision = Revision(row.revision, row.revision_commit, row.revision_committed)
-    published = tuple(Published(**figure) for figure in row.published)
     analyses = getattr(row, "analyses", {})
-    fits = tuple(
-        Fit(**fit | {"published": tuple(PublishedFit(**one) for one in fit["published"])})
-        for fit in analyses.get("fits", ())
-    )
-    return Case(
+    form = tuple[dict[str, Any], dict[str, Any], list[Published], _Analyses]
+    _require(cases, fits([row.options, row.params, row.published, analyses], form))
+    case = Case(
         row.benchmark,
         row.parties,
         revision,
@@ -85,10 +129,19 @@ def _case(row: Row[Any]) -> Case:
         row.params,
         row.title,
         row.note,
-        published,
-        fits,
+        tuple(Published(**figure) for figure in row.published),
+        tuple(map(_fit, analyses.get("fits", ()))),
         tuple(Comparison(**one) for one in analyses.get("ratios", ())),
     )
+    for fit in case.fits:
+        _require(cases, can_be_fitted(case.setting(fit.against), positive=fit.model == "amdahl"))
+        _require(cases, not fit.per or can_be_fitted(case.setting(fit.per), positive=True))
+    return case
+
+
+def _fit(fields: dict[str, Any]) -> Fit:
+    published = tuple(PublishedFit(**one) for one in fields.get("published", ()))
+    return replace(Fit(**fields), published=published)
 
 
 def _runs(connection: Connection, wanted: ColumnElement[bool]) -> dict[int, list[RunRecord]]:
@@ -96,17 +149,20 @@ def _runs(connection: Connection, wanted: ColumnElement[bool]) -> dict[int, list
     measured: dict[int, list[Sample]] = defaultdict(list)
     query = select(samples).select_from(samples.join(runs).join(cases)).where(wanted)
     query = query.order_by(samples.c.run_id, samples.c.party)
-    for row in map(tuple, connection.execute(query).yield_per(1000)):
+    for row in map(tuple, _rows(connection, samples, query)):
         run_id, party, host, processor, path, python, version, operations, figures = row[
             :_FIRST_COST
         ]
+        _require(samples, are_measurements(operations, row[_FIRST_COST:]))
+        _require(samples, figures == {} or fits(figures, dict[str, float]))
         costs = {phase: Cost(*row[columns]) for phase, columns in _COSTS}
         measured[run_id].append(
             Sample(party, host, processor, path, python, version, operations, costs, figures)
         )
     made = defaultdict(list)
-    rows = connection.execute(select(runs).join_from(runs, cases).where(wanted).order_by(runs.c.id))
-    for run_id, case_id, repeat, started, hosts, error, output in rows:
+    query = select(runs).join_from(runs, cases).where(wanted).order_by(runs.c.id)
+    for run_id, case_id, repeat, started, hosts, error, output in _rows(connection, runs, query):
+        _require(runs, type(hosts) is list and all(type(host) is str for host in hosts))
         outcome = Outcome(started, tuple(hosts), tuple(measured.get(run_id, ())), error, output)
         made[case_id].append(RunRecord(run_id, repeat, outcome))
     return made

@@ -24,7 +24,7 @@ from selftrust.apps.election.verifier.task import TAIL_SIZE, UNREADABLE, Finding
 from selftrust.apps.election.weeding import Box, Rejected, box_digest, settle
 from selftrust.errors import UsageError, VerificationError
 from selftrust.protocols.clients.envelope import OVERHEAD, Envelope
-from selftrust.tasks import Workers
+from selftrust.tasks import Workers, unreadable_result
 from selftrust.wording import counted
 
 _LARGEST_REJECTED = 1 << 34
@@ -52,7 +52,7 @@ class _Survey:
     """What the tasks have found. An index counts the cast lines and then the rejected ones."""
 
     def __init__(self, election: Election) -> None:
-        self._roll, self._width = election.roll, row_format(election).width
+        self._roll, self.width = election.roll, row_format(election).width
         self._places = {name: place for place, name in enumerate(election.roll)}
         self.lines = 0
         self.good, self.places = array("q"), array("i")
@@ -65,7 +65,7 @@ class _Survey:
         """Of the cast ballots, if none is wrong."""
 
     def add(self, name: str, found: Findings) -> None:
-        tails, size, proved = bytes.fromhex(found.tails), TAIL_SIZE * self._width, 0
+        tails, size, proved = bytes.fromhex(found.tails), TAIL_SIZE * self.width, 0
         for at, (reason, sender) in enumerate(zip(found.reasons, found.senders, strict=True)):
             index = self.lines + at
             proved += reason is None
@@ -88,7 +88,7 @@ class _Survey:
 
     def rivals(self) -> list[int]:
         """The good ballots whose fate may depend on another, or on an α that comes twice."""
-        tails = np.frombuffer(self._tails, np.uint64).reshape(-1, self._width)
+        tails = np.frombuffer(self._tails, np.uint64).reshape(-1, self.width)
         same_voter = _repeated(np.asarray(self.places))
         rivals: list[int] = np.asarray(self.good)[same_voter | _repeated(tails).any(1)].tolist()
         return rivals
@@ -140,15 +140,16 @@ def _judge_lists(
         require_room(name, held + EXPANSION * longest)
         results = workers.run(tasks_for(election, files.folder.root, name, listing.parts))
         for part, result in zip(listing.parts, results, strict=True):
-            found = None if result == UNREADABLE else Findings.parse(result)
+            found = None if result == UNREADABLE else Findings.parse(result, survey.width)
             if found is None or found.source != digest_of(listing.data, part):
                 listing.parse_next()
                 raise UsageError(
                     f"{name} has been replaced meanwhile, or a worker has another file there; "
                     "every worker needs the same files at the same absolute path"
                 )
+            if len(found.reasons) != listing.count_next():
+                raise unreadable_result()
             survey.add(name, found)
-            listing.counted(len(found.reasons))
             require_room(name, held + _REJECTED_COST * len(survey.faults))
             done += part.stop - part.start
             progress(_TASK, done / max(total, done, 1))

@@ -17,7 +17,7 @@ from selftrust.protocols.mixnet.elgamal import Ciphertexts
 
 
 class Listing:
-    """Lines count from 0. They are known as far as the parts have been `counted`."""
+    """Lines count from 0. They are known as far as the parts have been counted."""
 
     def __init__(self, name: str, data: Blob) -> None:
         with located(name):
@@ -33,9 +33,11 @@ class Listing:
         part = bisect.bisect_right(self._starts, index) - 1
         return parse_line(self.name, index + 1, self._texts(part)[index - self._starts[part]])
 
-    def counted(self, lines: int) -> None:
-        """The next part has so many."""
+    def count_next(self) -> int:
+        """The lines of the next part."""
+        lines = len(self._texts(len(self._starts) - 1))
         self._starts.append(len(self) + lines)
+        return lines
 
     def parse_next(self) -> None:
         """Raise the error of the next part's first malformed line."""

@@ -7,10 +7,11 @@ ballot's key on trust, and reports it for the verifier to look up.
 import hashlib
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from types import SimpleNamespace
+from types import GenericAlias, SimpleNamespace
 from typing import NamedTuple, Self
 
 from selftrust.apps.election.ballots import check_rows, row_format, row_of, tracking_code
@@ -18,17 +19,19 @@ from selftrust.apps.election.definition import MIXED, Election
 from selftrust.apps.election.record.ballots import parse_line
 from selftrust.apps.election.record.text import Part, digest_of, lines_in
 from selftrust.apps.election.secret.layout import BitLayout
-from selftrust.apps.election.weeding import authenticate
+from selftrust.apps.election.weeding import REASONS, authenticate
 from selftrust.errors import InputError
+from selftrust.forms import fits
 from selftrust.protocols.ballots.rows import RowFormat
 from selftrust.protocols.clients.envelope import Envelope
 from selftrust.protocols.clients.roll import Roll
+from selftrust.protocols.clients.wire import DIGEST_SIZE
 from selftrust.protocols.mixnet.bytetree import Codec
 from selftrust.protocols.mixnet.columns import only_columns
 from selftrust.protocols.mixnet.elgamal import Ciphertexts
 from selftrust.protocols.mixnet.exponential import sum_rows
 from selftrust.protocols.mixnet.folder import Folder
-from selftrust.tasks import Task
+from selftrust.tasks import Task, unreadable_result
 
 TAIL_SIZE = 8
 UNREADABLE = b""
@@ -54,8 +57,25 @@ class Findings(NamedTuple):
     """For a mixed count their `rows_digest`, and for a secret one the tree of their sums."""
 
     @classmethod
-    def parse(cls, result: bytes) -> Self:
-        return cls(*json.loads(result))
+    def parse(cls, result: bytes, width: int) -> Self:
+        """`width` is the number of ciphertexts in a ballot."""
+        with suppress(ValueError, RecursionError):
+            values, forms = json.loads(result), tuple(cls.__annotations__.values())
+            if fits(values, GenericAlias(tuple, forms)) and (found := cls(*values))._add_up(width):
+                return found
+        raise unreadable_result()
+
+    def _add_up(self, width: int) -> bool:
+        pairs = list(zip(self.reasons, self.senders, strict=True))
+        good = [sender for reason, sender in pairs if reason is None]
+        for text in (self.rows, *(sender[1] for sender in self.senders if sender)):
+            bytes.fromhex(text)
+        return (
+            all(good)
+            and set(self.reasons) <= {None, *REASONS}
+            and len(bytes.fromhex(self.digests)) == len(good) * DIGEST_SIZE
+            and len(bytes.fromhex(self.tails)) == len(good) * TAIL_SIZE * width
+        )
 
 
 def tasks_for(election: Election, root: Path, name: str, parts: list[Part]) -> Iterable[Task]:

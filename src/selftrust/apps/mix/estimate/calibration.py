@@ -1,6 +1,7 @@
 """Runs `mix run` and `verify` on a few short lists, and measures them from outside."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -112,5 +113,7 @@ def _run(folder: Path, *words: str) -> Spent:
     if child.returncode:
         lines = errors.decode(errors="replace").strip().splitlines() or ["it was killed"]
         raise UsageError(f"a run of the calibration failed: {lines[-1].removeprefix('Error: ')}")
-    seconds, memory = output.split()
-    return Spent(float(seconds), int(memory))
+    # Something in Python's start-up may have printed before the meter.
+    if not (found := re.search(rb"\n(\d{1,9}\.\d{6}) (\d{1,18})\n", output)):
+        raise UsageError("a run of the calibration has given no figures that can be read")
+    return Spent(float(found[1]), int(found[2]))

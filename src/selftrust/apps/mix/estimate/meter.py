@@ -13,7 +13,7 @@ def main() -> int:
     status = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     unit = 1 if sys.platform == "darwin" else 1024
-    print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit)
+    print(f"\n{usage.ru_utime + usage.ru_stime:.6f} {usage.ru_maxrss * unit}")
     return status
 
 

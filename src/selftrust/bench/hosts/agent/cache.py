@@ -68,10 +68,17 @@ def _extract(tar: tarfile.TarFile, member: tarfile.TarInfo, tree: Path) -> None:
         path.mkdir(exist_ok=True)
     elif member.issym():
         path.symlink_to(member.linkname)
-    elif (source := tar.extractfile(member)) is not None:
+    elif (source := _content(tar, member)) is not None:
         with source, path.open("xb") as file:
             shutil.copyfileobj(source, file)
         path.chmod(0o755 if member.mode & 0o100 else 0o644)
+
+
+def _content(tar: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes] | None:
+    try:
+        return tar.extractfile(member)
+    except (KeyError, RecursionError):
+        raise ValueError(f"{member.name!r} is a link to no file of the archive") from None
 
 
 def _compile(source: Path) -> None:

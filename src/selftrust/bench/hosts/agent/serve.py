@@ -10,6 +10,7 @@ import sys
 import tarfile
 import tempfile
 import threading
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, NoReturn
@@ -135,7 +136,7 @@ def _attempt(action: Callable[[], None]) -> str | None:
     """What went wrong, if anything did."""
     try:
         action()
-    except (OSError, ValueError, tarfile.TarError) as error:
+    except (OSError, ValueError, OverflowError, EOFError, tarfile.TarError, zlib.error) as error:
         return str(error)
     return None
 

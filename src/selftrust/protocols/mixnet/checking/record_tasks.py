@@ -7,15 +7,17 @@ and its answer counts only if the verifier finds the same bytes there.
 import hashlib
 import json
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache, partial
 from itertools import tee
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 from selftrust.blobs import Stored
 from selftrust.errors import InputError, UsageError
+from selftrust.forms import fits
 from selftrust.groups import Elements
-from selftrust.protocols.mixnet.bytetree import Array, Codec
+from selftrust.protocols.mixnet.bytetree import Array, Codec, TreeReader
 from selftrust.protocols.mixnet.checking.audit import Audit, Progress
 from selftrust.protocols.mixnet.checking.drawn_generators import GENERATORS, DrawnGenerators, Draws
 from selftrust.protocols.mixnet.checking.products import Job, Term, product
@@ -24,11 +26,17 @@ from selftrust.protocols.mixnet.folder import Folder
 from selftrust.protocols.mixnet.info import LARGEST_INFO, parse_info
 from selftrust.protocols.mixnet.oracle import Oracle
 from selftrust.protocols.mixnet.setting import Setting
-from selftrust.tasks import Task, Workers
+from selftrust.tasks import Task, Workers, unreadable_result
 
 T = TypeVar("T")
 _Place = tuple[str, str, str, bytes]
 """The record's folder, its info file, its auxsid, and the ρ that those must give."""
+
+
+class _Product(TypedDict):
+    product: str
+    read: list[tuple[str, int | None, int | None]]
+    sha256: str
 
 
 class SpreadAudit(Audit):
@@ -49,7 +57,16 @@ class SpreadAudit(Audit):
             return Task(derive_generators, (self._place, tuple(draws)))
 
         here = partial(Draws.generators, oracle=self.setting.oracle)
-        return ((trees, None) for trees in self._run(ranges, task, here))
+        size = self.codec.element_size
+        for draws, trees in zip(ranges, self._run(ranges, task, here), strict=True):
+            if len(trees) % size or len(trees) > draws.length * size:
+                raise unreadable_result()
+            try:
+                if trees:  # The first is decoded here. The others are only hashed.
+                    TreeReader(GENERATORS, trees[:size]).element(self.codec)
+            except InputError:
+                raise unreadable_result() from None
+            yield trees, None
 
     def _products(
         self, first: Callable[[], Elements], jobs: Iterable[Job], size: int
@@ -58,13 +75,23 @@ class SpreadAudit(Audit):
         for result in self._run(
             jobs, self._task, partial(product, self.shelf, self.setting.oracle)
         ):
-            answer, digest = json.loads(result), hashlib.sha256()
+            (answer, element), digest = self._read_product(result), hashlib.sha256()
             for name, start, stop in answer["read"]:
                 digest.update(self.shelf.files(name)[start:stop])
             if digest.hexdigest() != answer["sha256"]:
                 names = sorted({name for name, *_ in answer["read"]})
                 raise self._other_files(f"it has other bytes in {' or '.join(names)}")
-            yield self.group.decode_elements(bytes.fromhex(answer["product"]))
+            yield element
+
+    def _read_product(self, result: bytes) -> tuple[_Product, Elements]:
+        with suppress(ValueError, RecursionError, InputError):
+            if fits(answer := json.loads(result), _Product) and all(
+                name in self._files for name, *_ in answer["read"]
+            ):
+                element = self.group.decode_elements(bytes.fromhex(answer["product"]))
+                if len(element) == 1:
+                    return answer, element
+        raise unreadable_result()
 
     def _task(self, job: Job) -> Task:
         table, tile = job.table, job.tile
