@@ -4,7 +4,8 @@
 
 CORPUS is a folder outside the repository, and a later run goes on from it. A third of the CPU time
 is shared equally. The rest goes, in turns, to the targets that have just found new coverage.
-Ctrl-C ends the run early, with its report.
+Ctrl-C ends the run early, with its report. There, `late` counts the inputs that a target kept in
+the second half of its last turn: at 0 it has levelled off.
 """
 
 import argparse
@@ -31,9 +32,13 @@ _COUNTS = struct.Struct("QQ")
 class Tally:
     executions: int = 0
     seconds: float = 0.0
-    promise: float = 1.0
-    """It grows with the inputs that were kept in the second half of the last turn."""
+    late: int = 0
+    """The inputs that were kept in the second half of the last turn."""
     is_broken: bool = False
+
+    @property
+    def promise(self) -> float:
+        return (1 + self.late) ** 0.5
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -105,10 +110,9 @@ def take_turn(target, corpus: Path, seconds: float, tally: Tally) -> None:
                 traceback.print_exc()
             os._exit(1)
         _, status, usage = os.wait4(child, 0)
-    executions, late_finds = _COUNTS.unpack(counts)
+    executions, tally.late = _COUNTS.unpack(counts)
     tally.executions += executions
     tally.seconds += usage.ru_utime + usage.ru_stime
-    tally.promise = (1 + late_finds) ** 0.5
     tally.is_broken |= status != 0
 
 
@@ -158,12 +162,12 @@ def share_out(targets, corpus: Path, seconds: float) -> dict[str, Tally]:
 def report(tallies: dict[str, Tally], findings: dict[str, list[str]], corpus: Path) -> bool:
     """Whether anything is wrong."""
     rows = [
-        (name, tally.executions, tally.seconds, len(files_in(corpus / name)), len(findings[name]))
-        for name, tally in tallies.items()
+        (n, each.executions, each.seconds, len(files_in(corpus / n)), each.late, len(findings[n]))
+        for n, each in tallies.items()
     ]
-    print(f"{'target':22}{'executions':>12}{'CPU s':>8}{'corpus':>8}{'findings':>10}")
+    print(f"{'target':24}{'executions':>12}{'CPU s':>8}{'corpus':>8}{'late':>6}{'findings':>10}")
     for row in (*rows, ("all", *map(sum, list(zip(*rows, strict=True))[1:]))):
-        print("{:22}{:12,}{:8.0f}{:8,}{:10}".format(*row))
+        print("{:24}{:12,}{:8.0f}{:8,}{:6,}{:10}".format(*row))
     lines = [line for found in findings.values() for line in found]
     lines += [f"{n} stopped early; see {corpus / n}.log" for n in tallies if tallies[n].is_broken]
     print(*lines, sep="\n")

@@ -19,7 +19,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+
 from selftrust.errors import InputError
+from selftrust.protocols.clients import wire
 
 SECONDS = 3
 """Of CPU time, for one input. The dearest seed takes a hundredth of that."""
@@ -47,15 +51,21 @@ class Target:
     errors: type | tuple[type, ...] = InputError
     runs: int = 70
     """The mutants in a quick test."""
+    is_quick: bool = True
+    """If its seeds or its imports are dear, only `make test-services` has it."""
 
     def prepare(self, folder):
         # Every process must make the same seeds, or a kept corpus would hold valid strangers.
-        with patch.object(os, "urandom", random.Random(self.name).randbytes), _silently():
+        with (
+            patch.object(os, "urandom", random.Random(self.name).randbytes),
+            patch.object(wire, "_ECDSA", ec.ECDSA(hashes.SHA256(), deterministic_signing=True)),
+            _silently(),
+        ):
             return Prepared(self, *zip(*self.cases(folder), strict=True))
 
 
-def target(errors=InputError, runs=70):
-    return lambda cases: Target(cases.__name__, cases, errors, runs)
+def target(errors=InputError, runs=70, is_quick=True):
+    return lambda cases: Target(cases.__name__, cases, errors, runs, is_quick)
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,19 @@
 
 import hashlib
 import shutil
+import zipfile
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from selftrust.apps.election import Contest
 from selftrust.clients import ClientKey
 from selftrust.net import Identity, Roster
 from selftrust.protocols.clients import wire
 
 TESTS = Path(__file__).parents[1]
 EXAMPLES = TESTS.parent / "examples"
+RECORDS = TESTS / "apps/election/records-v1.zip"
 
 
 def fixed_key(kind, name):
@@ -23,10 +26,22 @@ SERVERS = {n: fixed_key(Identity, f"server-{n}") for n in (1, 2)}
 ROSTER = Roster(key.card(f"127.0.0.1:{n}") for n, key in SERVERS.items())
 ANN, BO = (fixed_key(ClientKey, name) for name in ("ann", "bo"))
 ROLL = {key.name: key.public for key in (ANN, BO)}
+CONTESTS = [Contest("Chair", ("Ann", "Bo Li", "3"), "irv")]
+CONTESTS += [Contest("Tea", ("Yes", "No"), "approval", max_marks=1)]
 
 
 def copy_of(sample, folder):
     return shutil.copytree(TESTS / sample, folder / "copy")
+
+
+def stored_election(folder, kind):
+    with zipfile.ZipFile(RECORDS) as archive:
+        archive.extractall(folder, [name for name in archive.namelist() if name.startswith(kind)])
+    return folder / kind
+
+
+def ignore(*_, **__):
+    pass
 
 
 def as_text(data):

@@ -12,6 +12,7 @@ from selftrust.apps.election.announcement import Announcement
 from selftrust.bench.environments import BuildFailed
 from selftrust.bench.environments.requirements import parse_pyproject, read_requirements
 from selftrust.bench.hosts.agent import wire
+from selftrust.bench.hosts.station import Station
 from selftrust.errors import InputError
 from selftrust.net import sealing
 from selftrust.protocols import mixnet
@@ -31,6 +32,13 @@ def test_an_agents_line_that_is_json_but_no_message(line, tmp_path):
     (tmp_path / "pipe").write_bytes(b"selftrust-agent %b\n" % line)
     with (tmp_path / "pipe").open() as pipe, pytest.raises(ValueError, match="no message"):
         next(wire.receive(pipe.fileno(), 60))
+
+
+def test_an_agent_that_speaks_out_of_turn_is_ended():
+    link = Station.local().dial()
+    with pytest.raises(ConnectionError, match="something else on it writes"):
+        link.answer("done")
+    assert link.status is not None
 
 
 @pytest.mark.parametrize(

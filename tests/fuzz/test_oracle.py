@@ -67,7 +67,6 @@ def test_the_quick_mutants_find_a_check_that_is_gone(
 
 @pytest.mark.services
 def test_seeds_are_the_same_in_every_run(tmp_path_factory):
-    # A kept bid has a new signature each time, and its oracle does not compare with the seed.
-    for target in (target for name, target in TARGETS.items() if name != "kept_bids"):
+    for target in TARGETS.values():
         one, other = (target.prepare(tmp_path_factory.mktemp("seeds")).seeds for _ in range(2))
         assert one == other, target.name

@@ -10,7 +10,7 @@ from tests.fuzz.trials import try_mutants
 SEEDS = range(*map(int, os.environ.get("SELFTRUST_SEEDS", "0:1").split(":")))
 
 
-@pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.parametrize("name", [name for name in TARGETS if TARGETS[name].is_quick])
 def test_mutants(name, tmp_path):
     try_mutants(TARGETS[name], tmp_path, SEEDS, TARGETS[name].runs)
 

@@ -1,29 +1,40 @@
-"""Elections: ballot files, definitions, sealed ballots, what trustees publish, and records."""
+"""Elections: ballot files, definitions, ballots, and what voters and trustees send and keep."""
 
 import zipfile
+from collections import Counter
+from contextlib import suppress
+from unittest.mock import patch
 
-from selftrust.apps.election import Contest, Election, seal_ballot, verify_election, weed
+from selftrust.apps.election import Contest, Election, closing, seal_ballot, weed
 from selftrust.apps.election.announcement import Announcement, decode_fates, encode_fates
 from selftrust.apps.election.choices import describe_choices, parse_choices
 from selftrust.apps.election.definition_text import load_contests, summary, weaknesses
 from selftrust.apps.election.desk import BallotDesk
 from selftrust.apps.election.encoding import decode, encode
 from selftrust.apps.election.files import read_ballots
-from selftrust.apps.election.record.layout import plain_text
+from selftrust.apps.election.methods import count_ballots
+from selftrust.apps.election.outcome import Result
+from selftrust.apps.election.record import layout as names
+from selftrust.apps.election.record.signatures import Signatures, box_statement, result_statement
+from selftrust.apps.election.signed_result import is_signed, sound_signatures
+from selftrust.apps.election.voter import Voter
 from selftrust.clients import Roll
-from selftrust.errors import UsageError, VerificationError
-from selftrust.protocols.clients import wire
-from selftrust.protocols.clients.envelope import Refused
+from selftrust.errors import InputError, UsageError, VerificationError
+from selftrust.protocols.clients import intake, wire
+from selftrust.protocols.clients.envelope import Envelope, Refused
+from selftrust.protocols.clients.journal import Journal
 from tests.fuzz.oracle import target
 from tests.fuzz.rig import (
     ANN,
+    CONTESTS,
     EXAMPLES,
+    RECORDS,
     ROLL,
     ROSTER,
     SERVERS,
-    TESTS,
     as_text,
     files_in,
+    ignore,
     in_file,
     protected,
     replacing,
@@ -31,10 +42,6 @@ from tests.fuzz.rig import (
     stable,
 )
 from tests.protocols.mixnet.secret_key import SecretKey
-
-RECORDS = TESTS / "apps/election/records-v1.zip"
-CONTESTS = [Contest("Chair", ("Ann", "Bo Li", "3"), "irv")]
-CONTESTS += [Contest("Tea", ("Yes", "No"), "approval", max_marks=1)]
 
 BLT = [
     (EXAMPLES / "data/club.blt").read_text(),
@@ -160,34 +167,74 @@ def announcements(folder):
     yield stable(encode_fates({"ABCD-EFGH": "cast"}), decode_fates, encode_fates)
 
 
-def record_cases(folder, kind):
-    """Each file in turn. Only what no trustee signs, such as an address, may differ."""
-    with zipfile.ZipFile(RECORDS) as archive:
-        archive.extractall(folder, [name for name in archive.namelist() if name.startswith(kind)])
+@target((InputError, VerificationError), runs=100)
+def signed_results(folder):
+    """What a voter is shown in a dispute. The trustees sign whatever the result has become."""
+    election = club()
+    counts = (count_ballots(CONTESTS[0], Counter({((0,), (1,)): 2, ((1,),): 2, ((2,), (1,)): 1})),)
+    counts += (count_ballots(CONTESTS[1], Counter({((0,),): 3, ((1,),): 2})),)
+    honest = Announcement.of(election, SERVERS, Result(5, 1, counts))
 
-    def facts():
-        found = verify_election(folder / kind)
-        return found.election.digest, found.box.digest, found.result, found.signers
+    def signatures(announcement):
+        table = names.result_heading(election.fingerprint) | announcement.result
+        files = {names.RESULT: names.file_digest(names.RESULT, names.dump_json(table))}
+        statement = result_statement(box_statement(election, [1, 2], bytes(32)), files)
+        both = {n: wire.sign(key.private_key, statement) for n, key in SERVERS.items()}
+        return Signatures(election.digest, bytes(32), files, both, both)
 
-    proved = facts()
-    for path in files_in(folder / kind):
+    def announced(data):
+        announcement, shown = Announcement.from_bytes(election, data), true
+        with suppress(UnicodeError):
+            shown = signatures(announcement)
+        if not is_signed(election, announcement, shown):
+            raise VerificationError("it is not the signed result")
+        assert announcement.result != honest.result or announcement.text == honest.text
 
-        def check(data, seed, name=path.name):
-            assert facts() == proved, "it accepts a record that says something else"
-            if name.startswith("result") or name == "protInfo.xml":
-                assert plain_text(data) == plain_text(seed), "it accepts a changed text"
-            elif name.endswith(".bt") or "." not in name:
-                assert data == seed, "it accepts a changed proof"
+    def listed(data):
+        if (found := sound_signatures(election, data)) is None:
+            raise VerificationError("they are not sound")
+        assert (found.box, found.files) == (true.box, true.files), "it accepts a changed list"
 
-        # The mix's files have targets of their own, so the others come up more often.
-        yield from [replacing(path, check)] * (1 if "mix" in path.parts[-4:-1] else 8)
-
-
-@target((VerificationError, UsageError), runs=25)
-def mixed_elections(folder):
-    return record_cases(folder, "mixed")
+    true = signatures(honest)
+    return [(honest.to_bytes(), announced), (true.to_bytes(), listed)]
 
 
-@target((VerificationError, UsageError), runs=8)
-def secret_elections(folder):
-    return record_cases(folder, "runoff")
+@target((InputError, VerificationError))
+def endorsements(folder):
+    election = club()
+    body = closing._body(election, [bytes(32)])
+
+    def parse(data):
+        assert closing._endorsed(election, data) == body, "it accepts another list"
+
+    each = (bytes([n]) + wire.sign(key.private_key, body) for n, key in SERVERS.items())
+    yield body + b"".join(each), parse
+
+
+@target((InputError, UsageError), runs=40)
+def kept_ballots(folder):
+    """A voter's folder, and the records in a trustee's journal."""
+    election = club()
+    ANN.save(folder / "ann")
+    voter = Voter(election, folder / "ann")
+    ballot = voter.seal(ANN, [[2, 0], [1]]).envelope.data
+    with BallotDesk(election, SERVERS[1]) as desk:
+        (voter.folder / "receipt-1-1.bin").write_bytes(desk.accept(None, ballot))
+
+    def read(*_):
+        with patch.object(voter, "_counters", lambda: [1]):
+            for each in voter.ballots():
+                assert each.envelope.payload == Envelope.parse(ballot).payload
+                assert voter.holders(each) == [1]
+
+    def replay(data):
+        """A mark stands between the records, which are past their checksums."""
+        with (
+            patch.multiple(Journal, open=lambda _: data.split(b"|||"), append=ignore),
+            BallotDesk(election, SERVERS[1], folder / "store") as desk,
+        ):
+            weed(election, [each.data for each in desk._holdings().values()])
+
+    yield from (replacing(path, read) for path in files_in(voter.folder))
+    kinds = (intake._SUBMISSION, b"F", b"P")
+    yield b"|||".join([*(kind + ballot for kind in kinds), b"X" + bytes(32), b"Llist"]), replay

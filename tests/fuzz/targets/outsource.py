@@ -8,7 +8,7 @@ from selftrust.apps.outsource import Query
 from selftrust.apps.outsource.layouts import layout
 from selftrust.errors import BoundError, InputError, UsageError, VerificationError
 from tests.fuzz.oracle import target
-from tests.fuzz.rig import copy_of, replacing
+from tests.fuzz.rig import copy_of, ignore, replacing
 
 QUERIES = [Query("variance"), Query("weighted", weights=[2, 3]), Query("polynomial", point=-1)]
 
@@ -21,10 +21,6 @@ def sites(folder):
 def few_slots():
     """As the samples have."""
     return patch.object(layout, "SLOTS", 8)
-
-
-def ignore(_):
-    pass
 
 
 def with_checksums(data, seed):
