@@ -66,6 +66,15 @@ def test_small_flushes_seldom_touch_the_disk(depot, monkeypatch):
     assert depot.all_left() == Needs(triples=10, randoms=10)
 
 
+def test_only_the_last_piece_of_each_kind_is_remembered(depot):
+    async def main(rt):
+        for _ in range(3):
+            await telltale(rt, products=100)
+        return len(rt._scheduler._executor._supply._withdrawn)
+
+    assert depot.fill(triples=300, randoms=300).run(main).results() == [2, 2]
+
+
 def test_forks_that_start_in_different_orders_get_different_material(trio):
     async def main(rt):
         sizes = {"a": 5, "b": 13, "c": 7}

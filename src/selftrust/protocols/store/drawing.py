@@ -40,8 +40,9 @@ class StoredSupply:
         self._allotted = Inventory()
         self._on_offer = set(commons.at_first)
         """The kinds that have not yet run out."""
-        self._withdrawn: set[Span] = set()
-        """Cells that every party is known to have taken off its disk."""
+        self._withdrawn: dict[int, Span] = {}
+        """By kind, the last cell that every party is known to have taken off its disk. Items are
+        spent in order, so no earlier one comes up again."""
 
     async def draw(self, party: Party, needs: Needs, reserve: Needs) -> Needs:
         if self._on_offer or self._allotted:
@@ -92,12 +93,12 @@ class StoredSupply:
             load()
         else:
             await party.compute(load)
-        cells = {part.cell() for span in spans for part in span.in_pieces()}
-        if not cells <= self._withdrawn:
+        cells = [part.cell() for span in spans for part in span.in_pieces()]
+        if any(cell != self._withdrawn.get(cell.lot.kind) for cell in cells):
             # Nothing that depends on an item leaves before every party has spent it. So whoever
             # is up to date knows of all that a party with a restored store may have used.
             await party.rounds.sync()
-            self._withdrawn |= cells
+            self._withdrawn |= {cell.lot.kind: cell for cell in cells}
 
 
 def _lacking(party: Party, wanted: Needs, held: Counter[int]) -> Iterator[tuple[int, int]]:
