@@ -73,6 +73,24 @@ def test_the_estimate_counts_the_rounds_of_slices_and_lanes(monkeypatch):
     assert cost.rounds == run(2, main, **SOURCES["distilled"])[0]
 
 
+def test_the_estimate_follows_modest_batches_and_a_fork_that_is_taken_up_again(monkeypatch):
+    async def main(rt):
+        for k, count in enumerate([1, 1, 1, 2, 2]):
+            await rt.fork("job").open(rt.fork("job").random_share(count) ** 2)
+            for other in range(4):
+                await rt.fork(f"{k} {other}").synchronize()
+        return rt.stats.preprocessing
+
+    monkeypatch.setattr("selftrust.runtime.names.FEW_NAMES", 1)
+    monkeypatch.setattr("selftrust.protocols.triples.batching.FLUSHES_AHEAD", 2)
+    monkeypatch.setattr(distilled, "batching", lambda peers: Batching(8, 8, 8, modest_guess=1))
+    model = dataclasses.replace(MODELS["distilled"], batching=distilled.batching)
+    steps = Steps(Options(**SOURCES["distilled"]), 1, UNIT_RATES)
+    real = run(2, main, **SOURCES["distilled"])[0]
+    assert real.triples == 2 + 2 + 4
+    assert forecast(model, steps, rehearsed(2, main).requests).rounds == real.rounds
+
+
 def test_every_real_source_has_a_model():
     assert set(MODELS) == set(CHOICES["preprocessing"]) - {"insecure"}
 

@@ -126,6 +126,15 @@ def test_an_amount_is_cut_evenly(total, largest, parts):
     assert even_parts(total, largest) == parts
 
 
+@pytest.mark.parametrize(("used", "level"), [(1, 512), (8, 1024), (32, 4096)])
+def test_packed_batches_on_demand_grow_as_far_as_the_flushes_call_for(used, level):
+    batching = packed.batching(1)
+    sizes = [batching.split(1, foreseen=False, used=used) for _ in range(9)]
+    assert sizes == [[min(64 << k, level)] for k in range(9)]
+    assert batching.split(1, foreseen=False, used=100) == [4096]
+    assert batching.split(3000, foreseen=True) == [3000]
+
+
 @pytest.mark.parametrize(
     ("options", "cure"),
     [

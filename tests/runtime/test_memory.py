@@ -205,6 +205,20 @@ def test_free_pages_are_returned_again_only_after_growth(monkeypatch):
     assert trimmed == [500, 560, 460]
 
 
+@pytest.mark.parametrize(("foreseen", "trims"), [(False, 2), (True, 0)])
+def test_a_small_process_returns_the_pages_of_a_batch_on_demand(monkeypatch, foreseen, trims):
+    async def main(rt):
+        await rt.preprocess(triples=int(foreseen))
+        await rt.open(rt.random_share() ** 2)
+
+    trimmed = []
+    monkeypatch.setattr(heap, "_malloc_trim", lambda: trimmed.append)
+    monkeypatch.setattr(heap, "resident_size", lambda: 100 * 2**20)
+    monkeypatch.setattr(distilled, "batching", lambda peers: Batching(1, 1, 1))
+    run(2, main, **SMALL)
+    assert len(trimmed) == trims
+
+
 def test_a_result_is_freed_without_a_garbage_collection():
     class Large:
         pass

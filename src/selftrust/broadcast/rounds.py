@@ -16,7 +16,7 @@ import struct
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
@@ -34,6 +34,16 @@ _LENGTH = struct.Struct("<I")
 _INLINE = 60_000
 """A longer body follows as a message of its own. Its size is then judged only after the header
 has shown that the sender is in the same round of the same program."""
+
+
+class Bookmark(NamedTuple):
+    """How far a series of rounds has come."""
+
+    position: int
+    contexts: int
+    agreed: bool
+    topic: bytes
+    transcript: "hashlib._Hash"
 
 
 class Rounds:
@@ -57,6 +67,17 @@ class Rounds:
         self._position = 0
         self._contexts = 0
         self._first_limits = dict.fromkeys(self.peers, _HEADER.size + _INLINE)
+
+    def bookmark(self) -> Bookmark | None:
+        """None if nothing has happened yet. No protocol may be running."""
+        if not (self._position or self._contexts or self.topic):
+            return None
+        return Bookmark(self._position, self._contexts, self.agreed, self.topic, self._transcript)
+
+    def resume(self, bookmark: Bookmark | None) -> None:
+        """Go on in place of the series of the same name that left the bookmark."""
+        if bookmark is not None:
+            self._position, self._contexts, self.agreed, self.topic, self._transcript = bookmark
 
     def context(self, label: str) -> bytes:
         """A hash of the run, this place in it and all announcements so far. No two are alike."""

@@ -1,6 +1,7 @@
 """The seam where a protocol of one's own plugs in."""
 
 import hashlib
+import struct
 from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
 from typing import Any, NoReturn, TypeVar
@@ -8,13 +9,14 @@ from typing import Any, NoReturn, TypeVar
 from twisted.internet.defer import Deferred, DeferredLock
 
 from selftrust.broadcast import Rounds, flip_coin
+from selftrust.broadcast.rounds import Bookmark
 from selftrust.broadcast.values import encode_value
 from selftrust.errors import UsageError
 from selftrust.groups import tuple_hash
 from selftrust.groups.hashing import Part
 from selftrust.net.frames import MAX_MESSAGE
 from selftrust.runtime.operations import Broadcast
-from selftrust.runtime.places import SingleFile
+from selftrust.runtime.places import Lineage, SingleFile
 from selftrust.runtime.players import Players, as_players, is_one
 from selftrust.runtime.session import Session
 
@@ -22,6 +24,7 @@ T = TypeVar("T")
 
 _TAG_SIZE = 16
 MAX_SEND = MAX_MESSAGE - _TAG_SIZE
+_POSITION = struct.Struct("<BBQ")
 
 
 def prepare_broadcast(
@@ -41,6 +44,30 @@ def prepare_broadcast(
     return Broadcast(sending, tuple(sorted(receiving)), data), result
 
 
+class ChannelState:
+    """What outlasts a `Channel`, and so all calls on it."""
+
+    def __init__(self, session: Session, name: Sequence[str]) -> None:
+        self.session, self.name = session, name
+        self.rounds = Rounds(session.mesh, session.run_id, name, session.stats.online._count_round)
+        self.callers = SingleFile(
+            "two coroutines under gather are calling broadcast or coin on one channel; "
+            "give each a channel of its own"
+        )
+        self.positions: dict[tuple[int, int], int] = {}
+        """By sender and receiver, the number of direct messages so far."""
+
+    def note(self) -> tuple[Bookmark | None, Lineage, bytes]:
+        positions = (_POSITION.pack(*ends, count) for ends, count in self.positions.items())
+        return self.rounds.bookmark(), self.callers.last, b"".join(positions)
+
+    def resume(self, note: tuple[Bookmark | None, Lineage, bytes]) -> None:
+        bookmark, self.callers.last, positions = note
+        self.rounds.resume(bookmark)
+        for sender, receiver, count in _POSITION.iter_unpack(positions):
+            self.positions[sender, receiver] = count
+
+
 class Channel:
     """Messages, broadcasts, coins and hashes that are bound to the run and to the channel's name.
 
@@ -48,19 +75,14 @@ class Channel:
     and `coin` on one channel in the same order.
     """
 
-    def __init__(self, session: Session, name: Sequence[str]) -> None:
-        self._session = session
+    def __init__(self, state: ChannelState) -> None:
+        self._session = session = state.session
         self._mesh = session.mesh
         self._stats = session.stats.online
-        self._id = tuple_hash("channel", session.run_id, name)
-        self._stream = tuple_hash("direct", name)[:16]
-        self._rounds = Rounds(self._mesh, session.run_id, name, self._stats._count_round)
+        self._id = tuple_hash("channel", session.run_id, state.name)
+        self._stream = tuple_hash("direct", state.name)[:16]
+        self._rounds, self._callers, self._positions = state.rounds, state.callers, state.positions
         self._turn = DeferredLock()
-        self._callers = SingleFile(
-            "two coroutines under gather are calling broadcast or coin on one channel; "
-            "give each a channel of its own"
-        )
-        self._positions: dict[tuple[int, int], int] = {}
 
     @property
     def id(self) -> int:

@@ -5,21 +5,33 @@ import math
 import struct
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from selftrust.broadcast.rounds import Bookmark
 from selftrust.groups import Scalars
 from selftrust.runtime.graph import Cut, Node, Operation
-from selftrust.runtime.material import Needs
+from selftrust.runtime.material import Needs, Source, Stock, Supply
 from selftrust.runtime.operations import Refresh
 from selftrust.runtime.party import Party
 from selftrust.runtime.session import Session
 from selftrust.runtime.sharing import Sharing
+from selftrust.runtime.spare import FEW_VALUES, Spare
 
 MAX_DEPTH = 256
 """A sharing from an earlier flush with a longer history is refreshed before it is used again.
 Otherwise a running total would make each barrier dearer than the last."""
 _INLINE_VALUES = 4000
 """Local work beyond this leaves the engine's thread, which has to keep answering the peers."""
+
+
+class Note(NamedTuple):
+    """All that lasts of an executor between flushes."""
+
+    bookmark: Bookmark | None
+    numbered: int
+    source: Source
+    supply: Supply | None
+    material: Stock | Spare | None
 
 
 class Executor:
@@ -31,6 +43,29 @@ class Executor:
         self._source = session.make_source()
         self._supply = None if session.make_supply is None else session.make_supply()
         self._numbered = 0
+        self._stock_stays = False
+        """A program that has come back for spare material once must not pay for that each time."""
+
+    def note(self) -> Note | None:
+        """On the host, between flushes. None if an opening has yet to be verified."""
+        party = self._party
+        if not party.opener.settled:
+            return None
+        material: Stock | Spare | None = None
+        if count := party.stock.value_count:
+            stays = self._stock_stays or count > FEW_VALUES
+            material = party.stock if stays else Spare.take(self._session, party.stock)
+        return Note(party.rounds.bookmark(), self._numbered, self._source, self._supply, material)
+
+    def resume(self, note: Note) -> None:
+        """On the host, before the first flush."""
+        bookmark, self._numbered, self._source, self._supply, material = note
+        self._party.rounds.resume(bookmark)
+        self._stock_stays = material is not None
+        if isinstance(material, Spare):
+            material.put_back(self._session, self._party.stock)
+        elif material is not None:
+            self._party.stock = material
 
     async def flush(self, nodes: Sequence[Node], reserve: Needs, settle: bool) -> None:
         """Give every node its value, and leave at least `reserve` in stock.

@@ -10,7 +10,7 @@ from selftrust.groups import tuple_hash
 from selftrust.net import Mesh
 from selftrust.runtime.stats import PhaseStats
 
-PROTOCOL_VERSION = "1"
+PROTOCOL_VERSION = "2"
 PROGRAM = "program"
 _STORED = "stored material"
 """Told among the settings, but parties may differ in it."""

@@ -13,6 +13,8 @@ LARGE_PROCESS = 384 * 2**20
 """A smaller process keeps its free pages, since getting them back takes time."""
 SLACK = 48 * 2**20
 """How far a larger one grows before they are returned again."""
+BATCH_SLACK = 16 * 2**20
+"""How far a process of any size may stay grown by a batch of triples that it made on demand."""
 
 
 class Heap:
@@ -24,8 +26,15 @@ class Heap:
 
     def tidy(self) -> None:
         """Call this after work on long vectors."""
+        self._trim_above(max(LARGE_PROCESS, self._least + SLACK))
+
+    def tidy_after_batch(self) -> None:
+        """The next batch may be long in coming, and takes far more time than its pages do."""
+        self._trim_above(self._least + BATCH_SLACK)
+
+    def _trim_above(self, limit: int) -> None:
         size = resident_size()
-        if size > max(LARGE_PROCESS, self._least + SLACK) and (trim := _malloc_trim()):
+        if size > limit and (trim := _malloc_trim()):
             trim(0)
             self._least = resident_size()
         else:

@@ -1,7 +1,7 @@
 """Preprocessed material: how much is needed, where it is kept, and the interface of a source."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
@@ -113,6 +113,14 @@ class Stock:
     def take_triples(self, count: int) -> Triple[Committed]:
         pools = self._triples
         return Triple(pools.a.take(count), pools.b.take(count), pools.c.take(count))
+
+    @property
+    def value_count(self) -> int:
+        return sum(map(len, self.pools(self.masks)))
+
+    def pools(self, widths: Iterable[int]) -> list[Pool]:
+        """Of every kind, with the bounded masks of these widths."""
+        return [*self._triples, self.bits, self.randoms, *(self.masks[bits] for bits in widths)]
 
     def shortfall(self, needs: Needs) -> Needs:
         return Needs(

@@ -75,6 +75,11 @@ class Opener:
         self._claimed_values = 0
         self._barriers_running = 0
 
+    @property
+    def settled(self) -> bool:
+        """Whether every opening so far is verified."""
+        return not (self._claims or self._barriers_running)
+
     async def open_masked(self, *sharings: Sharing) -> list[Scalars]:
         """Open values that fresh uniform field elements hide. They are not yet verified."""
         return _cut(await self._open(Sharing.concatenate(sharings)), sharings)

@@ -25,6 +25,7 @@ class Party:
     """
 
     def __init__(self, session: Session, name: Sequence[str]) -> None:
+        self.name = tuple(name)
         self.options, self.stats, self.progress = session.options, session.stats, session.progress
         self.scheme, self.group = session.scheme, session.scheme.group
         self.rounds = Rounds(session.mesh, session.run_id, name, self._count_round)
@@ -41,6 +42,10 @@ class Party:
         A call on few `items`, of some microseconds each, is not worth the change of thread.
         """
         return work() if items < _FEW_ITEMS else await self._session.compute(work)
+
+    async def tidy_after_batch(self) -> None:
+        """Return the batch's working memory to the system."""
+        await self.compute(self._session.heap.tidy_after_batch)
 
     def lane(self, name: Sequence[str]) -> "Party":
         """This party in rounds of their own, which run beside these and make material."""

@@ -7,17 +7,19 @@ from typing import Any
 
 from selftrust.errors import UsageError
 
+Lineage = tuple[tuple[object, int], ...]
+"""From the outermost: each call of `gather`, and the position in it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Place:
     branches: Mapping[object, Any]
     """By scheduler: its innermost branch, if it has one here."""
-    lineage: tuple[tuple[object, int], ...]
-    """From the outermost: each call of `gather`, and the position in it."""
+    lineage: Lineage
 
-    def runs_beside(self, other: "Place") -> bool:
+    def runs_beside(self, other: Lineage) -> bool:
         """Whether the two stem from different coroutines of one call."""
-        for mine, theirs in zip(self.lineage, other.lineage, strict=False):
+        for mine, theirs in zip(self.lineage, other, strict=False):
             if mine != theirs:
                 return mine[0] is theirs[0]
         return False
@@ -36,11 +38,11 @@ class SingleFile:
 
     def __init__(self, refusal: str) -> None:
         self._refusal = refusal
-        self._last = TOP
+        self.last: Lineage = ()
 
     def enter(self) -> None:
         place = PLACE.get()
-        if place is not self._last and place.lineage:
-            if place.runs_beside(self._last):
+        if place.lineage is not self.last and place.lineage:
+            if place.runs_beside(self.last):
                 raise UsageError(self._refusal)
-            self._last = place
+            self.last = place.lineage

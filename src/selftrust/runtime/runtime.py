@@ -5,27 +5,39 @@ import inspect
 import operator
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, overload
+from weakref import WeakValueDictionary
 
 from twisted.internet.defer import Deferred
 
 from selftrust.errors import UsageError
 from selftrust.groups import Group
 from selftrust.runtime import shapes
-from selftrust.runtime.channel import Channel, prepare_broadcast
+from selftrust.runtime.channel import Channel, ChannelState, prepare_broadcast
 from selftrust.runtime.graph import Node, Operation
 from selftrust.runtime.inputs import read_input, record_input
 from selftrust.runtime.material import Needs
+from selftrust.runtime.names import Name, Names
 from selftrust.runtime.operations import Input, OpenToAll, OpenToSome, Rand
 from selftrust.runtime.players import Players, as_players, is_one
 from selftrust.runtime.promise import Promise
 from selftrust.runtime.public import Public
-from selftrust.runtime.scheduler import Scheduler
+from selftrust.runtime.scheduler import RuntimeState, Scheduler
 from selftrust.runtime.secret import Secret
 from selftrust.runtime.session import Session
 from selftrust.runtime.share import Share
 from selftrust.runtime.stats import Stats
 from selftrust.runtime.tensor import Tensor
+
+
+class _Family:
+    """A session's runtimes and channels."""
+
+    def __init__(self, session: Session) -> None:
+        self.runtimes: WeakValueDictionary[Name, Runtime] = WeakValueDictionary()
+        self.schedulers = Names(partial(RuntimeState, session), Scheduler)
+        self.channels = Names(partial(ChannelState, session), Channel)
 
 
 class Runtime:
@@ -35,12 +47,11 @@ class Runtime:
     awaits a result, all recorded work runs, with as much of it as possible in each round.
     """
 
-    def __init__(self, session: Session, name: Sequence[str] = ()) -> None:
+    def __init__(self, session: Session, name: Name = (), family: _Family | None = None) -> None:
         self._session = session
-        self._name = tuple(name)
-        self._scheduler = Scheduler(session, self._name)
-        self._forks: dict[str, Runtime] = {}
-        self._channels: dict[str, Channel] = {}
+        self._name = name
+        self._family = family or _Family(session)
+        self._scheduler = self._family.schedulers.get(name)
 
     def __repr__(self) -> str:
         return f"<Runtime of party {self.id} among {self.num_players}>"
@@ -190,15 +201,14 @@ class Runtime:
 
         Forks are matched by name, so parties may start and run them in any order.
         """
-        if _checked(name) not in self._forks:
-            self._forks[name] = Runtime(self._session, (*self._name, "fork", name))
-        return self._forks[name]
+        path, family = (*self._name, "fork", _checked(name)), self._family
+        if (fork := family.runtimes.get(path)) is None:
+            fork = family.runtimes[path] = Runtime(self._session, path, family)
+        return fork
 
     def channel(self, name: str) -> Channel:
         """The channel of that name, for a protocol of one's own."""
-        if _checked(name) not in self._channels:
-            self._channels[name] = Channel(self._session, (*self._name, "channel", name))
-        return self._channels[name]
+        return self._family.channels.get((*self._name, "channel", _checked(name)))
 
     def inbox(
         self,
@@ -226,8 +236,8 @@ class Runtime:
 
     def _finish(self) -> list[Deferred[None]]:
         """Run the work whose results nobody here awaited: another party may be waiting for it."""
-        due = [wait for wait in [self._scheduler.finish()] if wait is not None]
-        return [*due, *(wait for fork in self._forks.values() for wait in fork._finish())]
+        waits = [scheduler.finish() for scheduler in self._family.schedulers.in_use()]
+        return [wait for wait in waits if wait is not None]
 
 
 def _is_under_way(awaitable: Awaitable[Any]) -> bool:

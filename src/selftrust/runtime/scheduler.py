@@ -17,11 +17,11 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from selftrust.errors import UsageError
-from selftrust.runtime.flush import Executor
+from selftrust.runtime.flush import Executor, Note
 from selftrust.runtime.graph import Node
 from selftrust.runtime.material import Needs
 from selftrust.runtime.party import Party
-from selftrust.runtime.places import PLACE, TOP, Place, SingleFile
+from selftrust.runtime.places import PLACE, TOP, Lineage, Place, SingleFile
 from selftrust.runtime.promise import Promise
 from selftrust.runtime.session import Session
 
@@ -65,17 +65,35 @@ class _Lane:
     settle: bool = False
 
 
-class Scheduler:
-    """The host's side of one runtime."""
+class RuntimeState:
+    """What outlasts a scheduler, and so all of a runtime's secrets and results."""
 
     def __init__(self, session: Session, name: Sequence[str]) -> None:
         self.session = session
-        self.group = session.scheme.group
         self.party = Party(session, name)
-        self._executor = Executor(session, self.party)
-        self._main = _Branch(())
+        self.executor = Executor(session, self.party)
+        self.main = _Branch(())
+        self.lanes: defaultdict[tuple[int, ...], _Lane] = defaultdict(_Lane)
+
+    def note(self) -> tuple[Note, Lineage] | None:
+        # Work that nothing has awaited still belongs to the next flush.
+        if self.lanes or (note := self.executor.note()) is None:
+            return None
+        return note, self.main.recorders.last
+
+    def resume(self, note: tuple[Note, Lineage]) -> None:
+        self.executor.resume(note[0])
+        self.main.recorders.last = note[1]
+
+
+class Scheduler:
+    """The host's side of one runtime."""
+
+    def __init__(self, state: RuntimeState) -> None:
+        self.session, self.party = state.session, state.party
+        self.group = self.party.group
+        self._executor, self._main, self._lanes = state.executor, state.main, state.lanes
         self._branches = {self._main}
-        self._lanes: defaultdict[tuple[int, ...], _Lane] = defaultdict(_Lane)
         self._unflushed: set[Promise[Any]] = set()
         self._waiters: dict[Promise[Any], list[_Branch]] = {}
         self._looking = False
@@ -109,11 +127,14 @@ class Scheduler:
 
     def finish(self) -> Promise[None] | None:
         """What to await so that all results that were asked for arrive. Other work is dropped."""
+        promise: Promise[None]
         if self._unflushed:
-            return self.result(lambda: None)
+            # It starts now, since the peers may wait for the runtimes in any order.
+            self._waited_for(promise := self.result(lambda: None))
+            return promise
         if not self._flushes:
             return None
-        promise: Promise[None] = self.session.promise()
+        promise = self.session.promise()
         self._flushes[-1].results.append((promise, lambda: None))
         return promise
 

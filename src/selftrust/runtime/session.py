@@ -54,7 +54,7 @@ class Session:
 
     def __post_init__(self) -> None:
         self.shelf = Shelf(self.scheme.group, self.mesh.members)
-        self._heap = Heap()
+        self.heap = Heap()
         # The engine's view of the failure, and the host's, which learns of it a little later.
         self._engine_failure: BaseException | None = None
         self.failure: BaseException | None = None
@@ -160,7 +160,7 @@ class Session:
     async def compute(self, work: Callable[[], T]) -> T:
         def tidily() -> T:
             result = work()
-            self._heap.tidy()
+            self.heap.tidy()
             return result
 
         with self.mesh.computing():

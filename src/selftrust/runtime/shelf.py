@@ -96,7 +96,7 @@ class Shelf:
 
     def __init__(self, group: Group, members: Sequence[int]) -> None:
         self._group, self._members = group, members
-        self._scratch = Scratch()
+        self.scratch = Scratch()
         self._lock = threading.Lock()
         self._decoded = 0
         """The values in the batches that were decoded when they came."""
@@ -151,9 +151,9 @@ class Shelf:
 
     def _scalars(self, scalars: Scalars) -> _Column[Scalars]:
         group = self._group
-        rows = self._scratch.keep(scalars.to_bytes())
+        rows = self.scratch.keep(scalars.to_bytes())
         return _Encoded(rows, group.scalar_size, group.decode_scalars)
 
     def _elements(self, data: bytes) -> _Column[Elements]:
         group = self._group
-        return _Encoded(self._scratch.keep(data), group.element_size, group.decode_elements)
+        return _Encoded(self.scratch.keep(data), group.element_size, group.decode_elements)

@@ -12,7 +12,7 @@ from selftrust.net import frames as wire
 from selftrust.net.frames import Kind, Violation, frame
 from selftrust.net.hello import Hello, Purpose, compare
 from selftrust.net.notices import decode_notice, encode_notice
-from selftrust.runtime.handshake import shake_hands
+from selftrust.runtime.handshake import PROTOCOL_VERSION, shake_hands
 from selftrust.runtime.stats import PhaseStats
 from tests.fuzz.oracle import target
 from tests.fuzz.rig import ROSTER
@@ -173,7 +173,7 @@ def run_settings(folder):
         value_of(outcome)
         assert json.loads(data).items() >= settings.items()
 
-    yield json.dumps({"protocol version": "1", **settings}).encode(), parse
+    yield json.dumps({"protocol version": PROTOCOL_VERSION, **settings}).encode(), parse
 
 
 @target(runs=300)

@@ -15,6 +15,7 @@ from selftrust.protocols.triples.batching import Batching, even_parts
 from selftrust.protocols.triples.draws import SEED_BITS
 from selftrust.protocols.triples.plan import plan_batch
 from selftrust.runtime.material import Needs
+from selftrust.runtime.names import Name
 
 
 @dataclass(frozen=True)
@@ -135,12 +136,12 @@ def possible_models(options: Options) -> dict[str, Model]:
 def forecast(model: Model, steps: Steps, requests: Sequence[Request]) -> Cost:
     """Replay the requests as the source would serve them, each runtime with its own surplus."""
     cost = Cost()
-    stocks: dict[int, tuple[Batching, int]] = {}
+    stocks: dict[Name, tuple[Batching, int]] = {}
     for request in requests:
         batching, surplus = stocks.get(request.runtime) or (model.batching(steps.peers), 0)
         surplus -= request.triples
         if surplus < 0:
-            sizes = batching.split(-surplus, request.foreseen)
+            sizes = batching.split(-surplus, request.foreseen, request.triples)
             for count, batches in Counter(sizes).items():
                 cost += model.batch(steps, count) * batches
             if len(sizes) > 1:

@@ -18,6 +18,7 @@ from selftrust.options import Options
 from selftrust.runtime import Runtime, Stats
 from selftrust.runtime.graph import Node, Operation
 from selftrust.runtime.material import Needs
+from selftrust.runtime.names import Name
 from selftrust.runtime.party import Party
 
 Line = tuple[str, int]
@@ -28,7 +29,7 @@ Line = tuple[str, int]
 class Request:
     """One flush's call on the source."""
 
-    runtime: int
+    runtime: Name
     """Tells the main runtime and its forks apart."""
     short: Needs
     triples: int
@@ -65,19 +66,19 @@ class Rehearsal:
 class _Watcher:
     def __init__(self, rehearsal: Rehearsal) -> None:
         self._rehearsal = rehearsal
-        self._pending: dict[Party, deque[tuple[Node, Line, int]]] = {}
+        self._pending: dict[Name, deque[tuple[Node, Line, int]]] = {}
 
     def recorded(self, party: Party, node: Node) -> None:
         if isinstance(node.action, Operation):
             needs = node.action.needs(party, node.size)
-            pending = self._pending.setdefault(party, deque())
+            pending = self._pending.setdefault(party.name, deque())
             while pending and pending[0][0].number >= 0:  # So as not to keep their values alive.
                 self._book(*pending.popleft())
             if triples := needs.triples + needs.bits:
                 pending.append((node, _users_line(), triples))
 
     def supplied(self, party: Party, short: Needs, triples: int, foreseen: bool) -> None:
-        self._rehearsal.requests.append(Request(id(party), short, triples, foreseen))
+        self._rehearsal.requests.append(Request(party.name, short, triples, foreseen))
 
     def finish(self) -> None:
         for pending in self._pending.values():

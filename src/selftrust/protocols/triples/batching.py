@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 LARGEST_BLOCK = 2**15
 """The most bits, uniform values or masks that are made at a time."""
+FLUSHES_AHEAD = 128
+"""Shared among so many flushes, a batch's fixed cost is less than their own."""
 
 
 @dataclass
@@ -15,12 +17,17 @@ class Batching:
     largest_guess: int
     largest: int
     """A larger request is split evenly, since a batch is held in memory."""
+    modest_guess: int | None = None
+    """Past this size a batch saves little, and is rounded up only for a flush that uses many."""
 
-    def split(self, missing: int, foreseen: bool) -> list[int]:
-        """The sizes of the batches that make up for `missing` triples."""
+    def split(self, missing: int, foreseen: bool, used: int = 0) -> list[int]:
+        """The sizes of the batches that make up for `missing` of the triples `used` by a flush."""
         if not foreseen:
-            missing = max(missing, self.guess)
-            self.guess = min(2 * missing, self.largest_guess)
+            guess = self.guess
+            self.guess = min(2 * max(missing, guess), self.largest_guess)
+            if self.modest_guess is not None:
+                guess = min(guess, max(self.modest_guess, FLUSHES_AHEAD * used))
+            missing = max(missing, guess)
         return even_parts(missing, self.largest)
 
 

@@ -25,12 +25,13 @@ from selftrust.runtime.party import Party
 
 SMALLEST_BATCH = 64
 """About as dear as a batch's keys, tables and proof."""
+MODEST_BATCH = 8 * SMALLEST_BATCH
 COMMITMENTS = 5
 """For each triple: to a, b, c, â and ĉ."""
 
 
 def batching(peers: int) -> Batching:
-    return Batching(SMALLEST_BATCH, MOST_CIPHERTEXTS, MOST_CIPHERTEXTS)
+    return Batching(SMALLEST_BATCH, MOST_CIPHERTEXTS, MOST_CIPHERTEXTS, MODEST_BATCH)
 
 
 class PackedSource(RealSource):

@@ -46,8 +46,12 @@ class RealSource(ABC):
             await party.compute(partial(stock.add_triples, triples), len(triples.a))
 
         while short := stock.shortfall(needs):
-            if (missing := needs.triples + short.bits - stock.triple_count) > 0:
-                await self._make_triples(party, self._on_demand.split(missing, foreseen), keep)
+            used = needs.triples + short.bits
+            if (missing := used - stock.triple_count) > 0:
+                sizes = self._on_demand.split(missing, foreseen, used)
+                await self._make_triples(party, sizes, keep)
+                if not foreseen:
+                    await party.tidy_after_batch()
             for count in even_parts(short.bits):
                 await _add(party, stock.bits, await random_bits(party, stock.take_triples(count)))
             for add_block in _mask_blocks(party, short):
