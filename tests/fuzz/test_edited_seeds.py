@@ -1,13 +1,13 @@
-"""What fuzzing has found in the answers of other processes, and in the benchmarker's database.
+"""More of what fuzzing has found, as edits of the targets' seeds.
 
-Each row is an edit of a target's seed that once ended in an untyped error, or was taken in.
+Each is of a kind that once ended in an untyped error, or was taken in.
 """
 
 import re
 
 import pytest
 
-from selftrust.errors import CheatingDetected, InputError, PeerLost
+from selftrust.errors import CheatingDetected, InputError, PeerLost, UsageError
 from tests.fuzz.catalogue import TARGETS
 
 UNREADABLE = PeerLost, "cannot be read"
@@ -82,6 +82,10 @@ EDITS = {
     "agent_archives": [
         (0, rb"(?s).{40}$", b"", (PeerLost, "ended before")),
         (1, rb"(?<=1)a/b", b"a/x", (PeerLost, "a link to no file")),
+    ],
+    "recoded_tables": [
+        (0, rb"cp", b"cp\0", (UsageError, "there is no encoding")),
+        (0, rb"cp1251", b"utf\x1b8", (UsageError, "there is no encoding")),
     ],
     "result_databases": [
         (0, rb'{"checks"', b'{ checks"', DAMAGED),

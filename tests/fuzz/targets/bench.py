@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from selftrust.bench import environments
-from selftrust.bench.campaign.reader import read_campaign
+from selftrust.bench.campaign.reader import read_campaign, read_pool
 from selftrust.bench.environments.requirements import Needs, parse_pyproject, read_requirements
 from selftrust.bench.hosts.agent import wire
 from selftrust.bench.model import Revision
@@ -25,6 +25,16 @@ parties = 3
 without = [3]
 warmup = 1
 time_limit = 1.5
+"""
+FITS = b"""[[benchmark]]
+name = "mul"
+count = [10, 20]
+ratio = { axis = "count", of = 20, to = 10, metric = "rounds" }
+[benchmark.fit]
+against = "count"
+per = "parties"
+metric = "cpu_seconds"
+published = [{ source = "A", a = 1.5, b = 2, unit = "ms" }]
 """
 
 
@@ -47,7 +57,9 @@ def campaigns(folder):
 
     shipped = [SHIPPED / f"{name}.toml" for name in ("orlandi-figure-4", "orlandi-table-1")]
     seeds = [path.read_bytes() for path in (EXAMPLES / "campaign.toml", *shipped)]
-    return [(seed, in_file(folder / "campaign.toml", load)) for seed in (*seeds, POOL)]
+    return [(seed, in_file(folder / "campaign.toml", load)) for seed in (*seeds, POOL, FITS)] + [
+        (POOL, in_file(folder / "pool.toml", lambda path: read_pool(str(path))))
+    ]
 
 
 @target(ValueError, runs=200)

@@ -5,6 +5,7 @@ import gmpy2
 from selftrust._kernel import Indices, bignum, pairing, rows
 from selftrust.errors import InputError, UsageError
 from selftrust.groups import get_group
+from selftrust.groups.modular import ModularGroup
 from selftrust.paillier import PublicKey
 from tests.fuzz.oracle import target
 from tests.fuzz.rig import canonical
@@ -38,9 +39,17 @@ def elements(folder):
             yield canonical(coordinates, group.from_coordinates, group.to_coordinates)
 
 
+def framed_group(cofactor):
+    """With so small a cofactor, a message stands in the element itself."""
+    order = gmpy2.next_prime(1 << 95)
+    while not gmpy2.is_prime(modulus := cofactor * order + 1):
+        order = gmpy2.next_prime(order)
+    return ModularGroup(int(modulus), int(order), 2**cofactor, encoding=1 if cofactor == 2 else 2)
+
+
 @target()
 def embedded_messages(folder):
-    for group in groups()[1:]:
+    for group in [*groups()[1:], *map(framed_group, (2, 6))]:
 
         def parse(data, group=group):
             for message in group.extract(group.decode_elements(data)):

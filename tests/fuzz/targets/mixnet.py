@@ -9,7 +9,7 @@ from selftrust.errors import InputError, UsageError, VerificationError
 from selftrust.groups import get_group
 from selftrust.net.documents import Format, decode_text, parse_toml
 from selftrust.protocols import mixnet
-from selftrust.protocols.mixnet import key_folder
+from selftrust.protocols.mixnet import key_folder, layout
 from selftrust.protocols.mixnet.bytetree import Codec, TreeReader, leaf, node
 from selftrust.protocols.mixnet.descriptions import describe
 from selftrust.protocols.mixnet.folder import Folder
@@ -73,6 +73,8 @@ def public_keys(folder):
         for format in formats:
             seed = mixnet.dump_public_key(key, format)
             yield stable(seed, load, lambda key: mixnet.dump_public_key(key, "raw"))
+    record = copy_of("protocols/mixnet/stored/record", folder)
+    yield replacing(record / layout.KEY, lambda *_: mixnet.load_public_key(record))
 
 
 @target(runs=250)

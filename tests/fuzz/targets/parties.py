@@ -1,12 +1,14 @@
 """A party's own files and words: addresses, cards, rosters, keys, sealed secrets and programs."""
 
+import io
 from datetime import UTC, datetime
 from unittest.mock import patch
 
 from selftrust.apps.demo import parse_bids
-from selftrust.apps.deployment.words import parse_addresses, parse_time, time_text
+from selftrust.apps.deployment.words import parse_addresses, parse_deadline, parse_time, time_text
 from selftrust.apps.election.ballots import read_code, tracking_code
 from selftrust.apps.election.verifier.verified import read_fingerprint
+from selftrust.cli.deployment import read_input
 from selftrust.cluster.access import Endpoint
 from selftrust.errors import InputError, UsageError
 from selftrust.launch.source import decode_source
@@ -52,8 +54,18 @@ def typed_words(folder):
         ("5,9,7", parse_bids),
         (tracking_code(b""), read_code),
         ("ab" * 32, read_fingerprint),
+        ("2h", lambda text: parse_deadline(text, now)),
     ]:
         yield seed.encode(), lambda data, parse=parse: parse(as_text(data))
+
+
+@target()
+def standard_input(folder):
+    def parse(data):
+        with patch("sys.stdin", io.TextIOWrapper(io.BytesIO(data))):
+            assert len(read_input(100, "a bid")) <= 100
+
+    return [("Zoë, 5\r\n".encode(encoding), parse) for encoding in ("utf-8", "utf-16")]
 
 
 @target()

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 from twisted.internet.defer import Deferred
 
@@ -9,13 +10,14 @@ from selftrust.broadcast.rounds import Rounds
 from selftrust.broadcast.values import decode_value, encode_value
 from selftrust.errors import CheatingDetected, PeerLost, SetupMismatch
 from selftrust.net import frames as wire
+from selftrust.net.connection import Connection
 from selftrust.net.frames import Kind, Violation, frame
 from selftrust.net.hello import Hello, Purpose, compare
 from selftrust.net.notices import decode_notice, encode_notice
 from selftrust.runtime.handshake import PROTOCOL_VERSION, shake_hands
 from selftrust.runtime.stats import PhaseStats
 from tests.fuzz.oracle import target
-from tests.fuzz.rig import ROSTER
+from tests.fuzz.rig import ROSTER, ignore
 from tests.net.memory_rig import PENDING, A, B, C, Outcome, Rig
 
 PEER_ERRORS = (CheatingDetected, PeerLost, SetupMismatch)
@@ -76,6 +78,7 @@ def session_frames(folder):
         rig.wire(1, 2).write = lambda _: None
         receives = [Outcome(rig[1].receive(2, A, 20)), Outcome(rig[1].receive(2, B, len(long)))]
         rig[1].send(2, A, long)
+        rig[1].send(2, C, b"short")
         rig.inject(2, 1, data)
         rig.elapse(4)
         if 1 in rig.failures:
@@ -90,6 +93,25 @@ def session_frames(folder):
     yield TRAFFIC, parse
     lines = (bytes([kind]) + payload for kind, payload in frames_in(TRAFFIC)[0])
     yield b"\xff".join(lines), parse_frames
+    yield frame(Kind.CREDIT, wire.NUMBER.pack(1)), parse
+
+
+@target(Violation, runs=100)
+def setup_frames(folder):
+    """What an authenticated peer sends before a session has its connection."""
+
+    def parse(data):
+        events = SimpleNamespace(greeted=ignore, frame_received=lambda own, *rest: own.hold(*rest))
+        connection = Connection.__new__(Connection)
+        vars(connection).update(hello=None, closing=False, early=bytearray(), _link=None)
+        connection._events, connection._reader = events, wire.FrameReader()
+        connection._reader.feed(data)
+        connection._read_setup_frames()
+        found, _ = frames_in(data)
+        assert (connection.hello is None) == (not found)
+        assert frames_in(connection.early) == (found[1:], b"")
+
+    yield frame(Kind.HELLO, HELLO.encode()) + TRAFFIC, parse
 
 
 @target(Violation, runs=300)

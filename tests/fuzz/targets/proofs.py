@@ -1,9 +1,13 @@
 """Statements of peers that have a reader of their own. tests/faults changes them in whole runs."""
 
+from functools import partial
+
 from selftrust.clients import Desk, Event, seal
+from selftrust.commit import fischlin, knowledge, ranges, slack
 from selftrust.commit.pedersen import Pedersen
 from selftrust.errors import InputError, VerificationError
 from selftrust.groups import get_group
+from selftrust.paillier import generate_key
 from selftrust.protocols.clients import union
 from selftrust.protocols.clients.envelope import Envelope
 from selftrust.protocols.conversion.blinding import Blinding, column_of
@@ -11,12 +15,42 @@ from selftrust.protocols.mixnet import keygen
 from selftrust.protocols.mixnet.info import make_parameters
 from selftrust.protocols.store import comparing
 from selftrust.protocols.store.inventory import Inventory, Lot, Span
+from selftrust.protocols.triples import range_proof
+from selftrust.protocols.triples.packing import HONEST_BITS, Preimages
 from tests.fuzz.oracle import target
 from tests.fuzz.rig import ANN, BO, ROLL, ROSTER, SERVERS, protected
 from tests.protocols.mixnet.records import small_group
 from tests.protocols.mixnet.secret_key import SecretKey
 
 ERRORS = (InputError, VerificationError)
+
+
+@target(ERRORS, runs=60)
+def commitment_proofs(folder):
+    for scheme in (Pedersen(get_group(name)) for name in ("ristretto255", "P-256")):
+        opening = scheme.blind(scheme.group.scalars([1, 2]))
+        commitments, message = knowledge.prove_openings(scheme, b"run", opening)
+        yield protected(message, partial(knowledge.verify_openings, scheme, b"run", count=2))
+        statement = scheme, b"run", commitments
+        proof = ranges.prove_range(scheme, b"run", opening, 2)
+        yield protected(proof, partial(ranges.verify_range, *statement, 2))
+        proof = fischlin.prove_extractable(*statement, opening)
+        yield protected(proof, partial(fischlin.verify_extractable, *statement))
+        proof = slack.prove_small(*statement, opening, 2)
+        yield protected(proof, partial(slack.verify_small, *statement, bits=2))
+
+
+@target(ERRORS, runs=10, is_quick=False)
+def paillier_proofs(folder):
+    """A proof is longer than an input can be, so an input is its start, its end or its claim."""
+    key = generate_key()
+    witness = Preimages.random(2, HONEST_BITS)
+    alpha = witness.encrypt(key).to_bytes()
+    proof = range_proof.prove_preimages(b"run", key, alpha, witness)
+    verify = partial(range_proof.verify_preimages, b"run", key.public_key)
+    yield protected(alpha, lambda data: verify(data, proof))
+    yield protected(proof[:1024], lambda data: verify(alpha, data + proof[1024:]))
+    yield protected(proof[-1024:], lambda data: verify(alpha, proof[:-1024] + data))
 
 
 @target(ERRORS)

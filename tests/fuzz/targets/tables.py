@@ -1,12 +1,14 @@
 """Tables as spreadsheets save them, numbers as people write them, and weights."""
 
 from fractions import Fraction
+from functools import partial
 
 from selftrust.apps.outsource.queries.exact import exact_number, exact_text
 from selftrust.apps.outsource.queries.weights import read_weights
 from selftrust.apps.outsource.table import read_numbers
 from selftrust.apps.tables.numbers import parse_amount
 from selftrust.apps.tables.reader import read_table
+from selftrust.errors import InputError, UsageError
 from tests.fuzz.oracle import target
 from tests.fuzz.rig import EXAMPLES, as_text, in_file
 
@@ -36,6 +38,20 @@ def tables(folder):
             assert max(abs(Fraction(value)) for value in values) * 10**decimals == largest
 
     return [(seed, in_file(folder / "table.csv", load)) for seed in SHEETS]
+
+
+@target((InputError, UsageError), runs=100)
+def recoded_tables(folder):
+    """The first line is what `--encoding` is given."""
+
+    def parse(data):
+        name, _, rest = data.partition(b"\n")
+        check_notes(
+            in_file(folder / "t.csv", partial(read_table, encoding=as_text(name)))(rest).notes
+        )
+
+    for name in ("cp1251", "shift_jis", "utf-16-le"):
+        yield f"{name}\n".encode() + "имя,n\nа,1\n".encode(name), parse
 
 
 @target(runs=500)

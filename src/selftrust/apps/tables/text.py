@@ -59,6 +59,8 @@ def _decode(name: str, data: bytes, encoding: str | None, notes: list[str]) -> s
 
 def _recode(name: str, data: bytes, encoding: str) -> bytes:
     try:
+        if not encoding.isprintable():  # Python would pass over such characters in a name.
+            raise LookupError
         return data.decode(encoding).encode()
     except LookupError:
         raise UsageError(f"there is no encoding {quoted(encoding)}; try cp1250 or cp932") from None
