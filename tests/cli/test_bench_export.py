@@ -57,3 +57,12 @@ def test_the_database_is_not_written_over(reader):
     result = reader("export", "--out", reader.path, "--format", "csv", status=2)
     assert "is a database" in result.stderr
     assert len(exported(reader)["samples"]) == 1
+
+
+def test_only_its_own_output_is_replaced_under_another_suffix(reader, tmp_path):
+    reader.fill({Case("mul", 1): [1.0]})
+    for kind in ("csv", "json", "csv"):
+        reader("export", "--out", tmp_path / "samples.txt", "--format", kind)
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    refused = reader("export", "--out", notes, "--format", "csv", status=2)
+    assert ("is no CSV file" in refused.stderr, notes.read_text()) == (True, "mine")

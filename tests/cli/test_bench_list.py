@@ -32,6 +32,7 @@ def test_cases(reader):
         3  total  1  200 ms  100 ms  24  5.10 kB  7
         online  50.0 ms  25.0 ms  4  100 B
         preprocessing  150 ms  75.0 ms  20  5.00 kB
+        Time, CPU and sent are for one operation; rounds are for the whole run.
         Published: A paper
 
         Failed: mul parties=2 count=10, repeat 4: party 2: ValueError: wrong""")

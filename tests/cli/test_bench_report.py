@@ -33,6 +33,14 @@ def test_all_campaigns_or_those_named(folder):
     assert rows(table)[0]["Time for one operation/Mean"] == "1.00 s"
 
 
+def test_it_replaces_a_page_an_empty_file_or_its_own_output(folder):
+    (folder / "page.HTM").write_text("earlier")
+    (folder / "made-by-mktemp").touch()
+    for name in ("page.HTM", "made-by-mktemp", "made-by-mktemp"):
+        report("--campaign", "first", "--out", name)
+        assert "Time for one operation" in (folder / name).read_text("utf-8")
+
+
 def test_an_empty_database(folder):
     with open_database("empty.sqlite", create=True):
         report("--db", "empty.sqlite")
@@ -46,10 +54,12 @@ def test_an_empty_database(folder):
         (["--db", "missing.sqlite"], "missing.sqlite"),
         (["--out", "selftrust-bench.sqlite"], "is a database"),
         (["--out", "nowhere/report.html"], "cannot write"),
+        (["--out", "campaign.toml"], "exists and is no HTML file"),
     ],
 )
 def test_a_mistake_changes_no_file(folder, arguments, message):
     (folder / "report.html").write_text("earlier")
+    (folder / "campaign.toml").write_text("repeats = 5")
     before = {path: path.read_bytes() for path in folder.iterdir()}
     with pytest.raises(SelftrustError, match=message):
         report(*arguments)

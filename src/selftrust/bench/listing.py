@@ -91,7 +91,16 @@ def _section(records: Sequence[CaseRecord]) -> str:
     headers = [*varying, "phase", "runs", "failed", *_COLUMNS.values(), *figures, "published"]
     sources = dict.fromkeys(figure.source for r in records for figure in r.case.published)
     body = table(headers, rows, right=range(len(varying) + 1, len(headers)))
-    return "\n".join([plain(heading), body, *(plain(f"Published: {s}") for s in sources)])
+    notes = [*_unit(records), *(plain(f"Published: {source}") for source in sources)]
+    return "\n".join([plain(heading), body, *notes])
+
+
+def _unit(records: Sequence[CaseRecord]) -> list[str]:
+    """Without this line, a larger batch seems to take less time than a smaller one."""
+    samples = (sample for r in records for run in r.runs for sample in run.outcome.samples)
+    if all(sample.operations == 1 for sample in samples):
+        return []
+    return ["Time, CPU and sent are for one operation; rounds are for the whole run."]
 
 
 def _costs(record: CaseRecord, phase: str) -> list[str]:

@@ -50,7 +50,7 @@ def command(
         raise UsageError("--out must end in .csv or .json, unless --format is given")
     with open_database(db, create=False) as database:
         records = database.cases(select_campaigns(database, campaigns))
-    with replacing(out) as file:
+    with replacing(out, kind) as file:
         WRITERS[kind](Rows(records, failed=include_failed), file)
     outcomes = [run.outcome for record in records for run in record.runs]
     failed = sum(outcome.error is not None for outcome in outcomes)

@@ -53,7 +53,7 @@ def _write(out: Path, campaigns: tuple[str, ...], db: str) -> None:
 
     with open_database(db, create=False) as database:
         records = database.cases(select_campaigns(database, campaigns))
-    with replacing(out) as file:
+    with replacing(out, "html") as file:
         from selftrust.bench.report import render
 
         file.write(render(records))
