@@ -70,8 +70,11 @@ def test_after_the_deadline_nobody_is_told_to_try_again_and_no_server_opens(hous
     house.create("--deadline", "2999-01-01T00:00Z")
     house.file.write_text(house.file.read_text().replace("2999-01-01", "2001-01-01"))
     assert "Bidding closed at 2001-01-01 00:00:00 UTC" in house.bid("dee", 1).stderr
+    assert "If their --linger has run out" in house.result().stderr
     with house.servers(1):
-        assert_refused(house.bid("dee"), "the event is closed")
+        late = house.bid("dee")
+    assert (late.exit_code, "the event is closed" in late.stderr) == (2, True)
+    assert "Bidding closed at 2001-01-01" in late.stderr
 
 
 @pytest.mark.parametrize("options", [(), ("--again",)])

@@ -136,3 +136,13 @@ def test_a_bare_port_is_on_the_cards_host():
 def test_keygen_names_the_secret_file(tmp_path, out, file):
     result = invoke("auction", "keygen", "ann", "--out", tmp_path / out)
     assert f"Secret key: {tmp_path / file} (not sealed)" in result.stdout
+
+
+def test_a_bidder_in_the_place_of_the_name_is_pointed_out(house, monkeypatch):
+    monkeypatch.chdir(house.folder)
+    (house.folder / "watch").mkdir()
+    assert house.create().stderr == ""
+    (house.folder / "watch").rmdir()
+    (house.folder / "dee").rename("watch")
+    made = house.create("--out", "other.toml", bidders=["eli", "fay"])
+    assert (made.exit_code, "watch is taken as NAME" in made.stderr) == (0, True)

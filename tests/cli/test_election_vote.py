@@ -15,7 +15,7 @@ from selftrust.apps.election.definition import Election
 from selftrust.apps.election.record import layout as names
 from selftrust.apps.election.record.signatures import Signatures, box_statement, result_statement
 from selftrust.apps.election.server import Trustee
-from selftrust.errors import CheatingDetected, PeerLost, VerificationError
+from selftrust.errors import CheatingDetected, PeerLost, UsageError, VerificationError
 from selftrust.launch.observer import Observer
 from selftrust.options import Options
 from selftrust.protocols.clients import wire
@@ -264,6 +264,45 @@ def test_a_trustee_that_was_killed_while_it_moved_its_record_in_publishes_it(hal
     (hall.record(1) / names.DEFINITION).touch()
     says(invoke(*hall.serving(1, "--linger", 0)), 0, "Elected: Bo")
     assert not whole.parent.exists()
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_trustees_on_one_machine_can_share_the_records_folder(hall, exists):
+    hall.create("--min-ballots", 1)
+    out = hall.folder / "record"
+    hall.record = lambda _: out
+    if exists:
+        out.mkdir()
+    with hall.trustees(1, 2) as trustees:
+        hall.vote("dee", "Bo")
+        count(trustees, 3)
+        assert all(trustee.announcement for trustee in trustees)
+    says(invoke("verify", out), 0, "Elected: Bo")
+    assert not list(hall.folder.rglob(".selftrust-*"))
+
+
+def test_another_record_in_the_folder_is_not_taken_for_a_peers(hall):
+    hall.create("--min-ballots", 1)
+    with hall.trustees(1, 2) as trustees:
+        hall.vote("dee", "Bo")
+        hall.record(1).mkdir()
+        (hall.record(1) / names.SIGNATURES).write_text("{}")
+        with pytest.raises(UsageError, match="holds a record"):
+            count(trustees, 3)
+        assert trustees[0].announcement is None
+
+
+def test_a_voter_who_asks_too_late_learns_why_nobody_answers(hall):
+    hall.create("--closes", "2999-01-01T00:00Z")
+    hall.file.write_text(hall.file.read_text().replace("2999-01-01", "2001-01-01"))
+    says(hall.result(), 4, "--linger")
+
+
+def test_a_voter_in_the_place_of_the_name_is_pointed_out(hall, monkeypatch):
+    monkeypatch.chdir(hall.folder)
+    assert "left off" not in hall.create().stderr
+    shutil.copytree("dee", "Chair")
+    says(hall.create("--out", "other.toml"), 0, "left off the list of voters")
 
 
 def test_no_trustee_is_accused_on_the_word_of_another(hall):

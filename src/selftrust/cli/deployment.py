@@ -1,8 +1,10 @@
 """What the commands of deployed auctions and elections share."""
 
 import math
+import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -52,6 +54,20 @@ def read_input(most: int, what: str) -> str:
 def warn_of(weaknesses: Iterable[str]) -> None:
     for weakness in weaknesses:
         note(f"Warning: {weakness}")
+
+
+def warn_if_client(name: str, clients: str) -> None:
+    """If NAME is forgotten, the first client's file becomes the name, and all else looks well."""
+    from selftrust.clients import Roll
+
+    if not (os.path.isfile(name) or os.path.isdir(name)):
+        return
+    with suppress(InputError, UsageError):
+        Roll.load(name)
+        note(
+            f"Warning: {name} is taken as NAME, so its keys are left off the list of {clients}; "
+            "if that is a slip, create the definition again with a name in front"
+        )
 
 
 def refuse_weak(weaknesses: Sequence[str], allowed: bool, danger: str) -> None:

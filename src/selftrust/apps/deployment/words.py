@@ -10,6 +10,12 @@ from selftrust.net.documents import located
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
+ASK_AGAIN = (
+    "If they are still at work, try again with a longer --wait. "
+    "If their --linger has run out, ask them to run serve again."
+)
+"""For a client that gets no result after the deadline, and cannot tell which is the case."""
+
 
 def parse_time(text: str, now: datetime, flag: str) -> datetime:
     """A time such as "2030-01-31T12:00Z", local if it has no zone, or a span such as "90m"."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from selftrust.apps.deployment.words import time_text
+from selftrust.apps.deployment.words import ASK_AGAIN, time_text
 from selftrust.apps.election.announcement import (
     CAST,
     FATES,
@@ -180,7 +180,4 @@ def _no_result(election: Election, answers: Answers) -> SelftrustError:
         return worst
     if election.closes is not None and time.time() < election.closes.timestamp():
         return PeerLost(f"there is no result yet: voting closes at {time_text(election.closes)}")
-    return PeerLost(
-        f"{worst}\nNo trustee has given a result. Try again, with a longer --wait.",
-        answers.failures,
-    )
+    return PeerLost(f"{worst}\nNo trustee has given a result. {ASK_AGAIN}", answers.failures)

@@ -32,6 +32,7 @@ from selftrust.launch.observer import Observer
 from selftrust.launch.seats import Seat
 from selftrust.options import Options
 from selftrust.protocols.mixnet import KeyShare
+from selftrust.protocols.mixnet.publishing import holds, taking_turn
 from selftrust.protocols.mixnet.resuming.workspace import Workspace
 from selftrust.runtime import Runtime
 
@@ -74,7 +75,7 @@ class Trustee(Station[BallotDesk]):
         # Not in `out`: a folder that does not exist yet gets its record in one step.
         with working_in(self._store, self._share.party) as workspace:
             record = self._meet(partial(self._main, workspace), program, options, observer)
-            record.save(self._out)
+            self._save(record)
             workspace.remove()
         self._conclude(record.box, record.result, record.signatures.on_box)
         self._publish()
@@ -85,6 +86,17 @@ class Trustee(Station[BallotDesk]):
         return await count_election(
             rt, self._election, identity, self._share, ballots, progress, workspace=workspace
         )
+
+    def _save(self, record: ElectionRecord) -> None:
+        """Trustees on one machine may all be told to write to the same place."""
+        # A folder that does not exist has no lock, and needs none: it appears in one step.
+        with taking_turn(self._out):
+            try:
+                record.save(self._out)
+            except UsageError:
+                # This file comes last and covers the rest, whose bytes may differ between trustees.
+                if not holds(self._out / SIGNATURES, record.signatures.to_bytes()):
+                    raise
 
     def _take_up(self, progress: Callable[[str, float], object]) -> None:
         expect = self._election.fingerprint

@@ -1,9 +1,7 @@
 """What the steps write. Parties on one machine may all be told to write to the same place."""
 
-import fcntl
-import os
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
@@ -12,7 +10,7 @@ from selftrust.apps.mix.step import Summary
 from selftrust.blobs import Blob
 from selftrust.errors import UsageError
 from selftrust.protocols.mixnet import formats
-from selftrust.protocols.mixnet.publishing import holds
+from selftrust.protocols.mixnet.publishing import holds, taking_turn
 from selftrust.protocols.mixnet.record import Record
 
 
@@ -75,7 +73,9 @@ def write_file(path: Path, data: Blob) -> None:
 
 
 def _save(record: Record, folder: Path, extra: Mapping[str, Blob]) -> None:
-    with _turn(folder):
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    with taking_turn(folder):
         try:
             record.save(folder, extra)
         except UsageError:
@@ -83,15 +83,3 @@ def _save(record: Record, folder: Path, extra: Mapping[str, Blob]) -> None:
                 raise
             for name, data in extra.items():
                 write_file(folder / name, data)
-
-
-@contextmanager
-def _turn(folder: Path) -> Iterator[None]:
-    """One party at a time. What is wrong with the folder itself is for `Record.save` to say."""
-    with ExitStack() as stack:
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield

@@ -101,7 +101,7 @@ def _deliver(definition: Definition, bidder: Bidder, sealed: SealedBid, wait: fl
         advice = f"Bidding closed at {definition.closing_time}."
     if not holders:
         worst = answers.worst()
-        if is_passing(worst):
+        if is_passing(worst) or definition.seconds_left() <= 0:
             worst.args = (f"{worst}\nNo server has confirmed the bid. {advice}",)
         raise worst
     for error in failures:

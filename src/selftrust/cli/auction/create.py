@@ -9,7 +9,7 @@ import click
 
 from selftrust.apps.auction.terms import RULES, Terms
 from selftrust.cli.decorators import Decorator, with_options
-from selftrust.cli.deployment import https_option, warn_of
+from selftrust.cli.deployment import https_option, warn_if_client, warn_of
 from selftrust.cli.options import share_options
 from selftrust.cli.party import PATH, roster_option
 from selftrust.options import Options
@@ -98,5 +98,6 @@ def command(
     definition = Definition(name, servers, addresses, roll, end, terms, decimals, options)
     text = summary(definition)
     definition.save(out)
+    warn_if_client(name, "bidders")
     warn_of(options.weaknesses())
     click.echo(text)

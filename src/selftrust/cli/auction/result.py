@@ -7,6 +7,7 @@ import click
 from selftrust.apps.auction.bidder import Bidder
 from selftrust.apps.auction.definition import Definition
 from selftrust.apps.auction.server_result import CERTIFICATE, RESULT, decode_result
+from selftrust.apps.deployment.words import ASK_AGAIN
 from selftrust.cli.auction import deployment
 from selftrust.cli.decorators import json_option
 from selftrust.cli.deployment import note, seconds_option
@@ -76,7 +77,4 @@ def _failure(definition: Definition, answers: Answers) -> Exception:
         return worst
     if definition.seconds_left() > 0:
         return PeerLost(f"there is no result yet: bidding is open until {definition.closing_time}")
-    return PeerLost(
-        f"{worst}\nA result needs every server's word. Try again, with a longer --wait.",
-        answers.failures,
-    )
+    return PeerLost(f"{worst}\nA result needs every server's word. {ASK_AGAIN}", answers.failures)

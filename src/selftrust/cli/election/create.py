@@ -8,7 +8,7 @@ import click
 
 from selftrust.apps.election.contest import METHODS, SHARED_RANKS, Contest
 from selftrust.cli.decorators import with_options
-from selftrust.cli.deployment import https_option, note, warn_of
+from selftrust.cli.deployment import https_option, note, warn_if_client, warn_of
 from selftrust.cli.options import share_options
 from selftrust.cli.party import PATH, roster_option
 from selftrust.errors import UsageError
@@ -152,6 +152,7 @@ def _save(election: "Election", out: Path) -> None:
 
     text = summary(election)
     election.save(out)
+    warn_if_client(election.name, "voters")
     warn_of([*weaknesses(election), *threshold_warnings(election)])
     click.echo(text)
     note(

@@ -175,6 +175,15 @@ def staging(folder: Path, files: Contents) -> Iterator[Path]:
         yield Path(name)
 
 
+@contextmanager
+def taking_turn(folder: Path) -> Iterator[None]:
+    """One party at a time. What is wrong with the folder itself is for its writer to say."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            stack.enter_context(_locked(folder))
+        yield
+
+
 def _write(path: Path, data: Blob) -> Path:
     """It gives the folder, whose new entry is not yet on the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
