@@ -122,7 +122,9 @@ def test_the_advised_discard_spares_the_default_store(pair, tmp_path, damaged):
     seat = Seat(pair.seats[1].identity, pair.seats[1].roster, store=StorePlace(other))
     with pytest.raises(selftrust.SelftrustError) as refused:
         Storage(seat, Options(security=50)).check()
-    [advice] = re.findall(r"`selftrust preprocess (.*)`", str(refused.value))
+    [advice] = re.findall(
+        r"`selftrust preprocess --party DIR --roster FILE (.*)`", str(refused.value)
+    )
     assert pair.preprocess(1, *shlex.split(advice)).exit_code == 0
     assert pair.status(1)["triples"] == 3
     assert "It holds no material" in pair.preprocess(1, "--status", "--store", other).stdout

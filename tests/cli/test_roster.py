@@ -34,6 +34,13 @@ def test_it_replaces_a_roster_but_no_other_file(tmp_path):
     assert_refused(invoke("roster", "ann", "bob", "--out", "absent/r.toml"), "cannot create")
 
 
+def test_a_replaced_roster_is_pointed_out_if_the_parties_change():
+    for _ in range(2):
+        assert invoke("roster", "ann", "bob", "--out", "roster.toml").stderr == ""
+    swapped = invoke("roster", "bob", "ann", "--out", "roster.toml")
+    assert (swapped.exit_code, "another order: ann, bob." in swapped.stderr) == (0, True)
+
+
 @pytest.mark.parametrize(
     ("cards", "words"),
     [

@@ -1,10 +1,13 @@
 """`selftrust roster`."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from selftrust.cli.party import PATH
+from selftrust.errors import InputError
 
 
 @click.command(
@@ -23,7 +26,18 @@ def command(cards: tuple[Path, ...], out: Path) -> None:
     from selftrust.net import Card, Roster
 
     roster = Roster(map(Card.load, cards))
+    earlier = None
+    if os.path.isfile(out):
+        with suppress(InputError):
+            earlier = Roster.load(out)
     roster.save(out)
+    if earlier is not None and earlier.fingerprints != roster.fingerprints:
+        click.echo(
+            f"Warning: {out} had other keys or another order: "
+            f"{', '.join(card.name for card in earlier.cards)}. Stored triples and mix keys that "
+            "were made with that roster do not fit the new one.",
+            err=True,
+        )
     for party, card in enumerate(roster.cards, 1):
         click.echo(f"{roster.describe(party)} at {card.address}")
         click.echo(f"  fingerprint {card.fingerprint.hex()}")

@@ -144,7 +144,7 @@ FAULTS = [
     (NATIVE, line(10, lambda x: b"01" + x[2:]), "line 10: the row is not in P-256"),
     (NATIVE, line(1, lambda x: b"007fffffff" + x[10:]), "line 1: it is cut short"),
     (NATIVE, lambda _: b"0000000001" * 10_000, "line 1: a leaf should start"),
-    (SEQ, lambda x: b"// a comment\n" + x, "it does not start as raw, native, json or seqjson"),
+    (SEQ, lambda x: b"// a comment\n" + x, "or seqjson ciphertexts do; `selftrust mix encrypt`"),
     (SEQ, lambda _: b"[]", "it has no rows"),
     (SEQ, lambda x: x[:2000], "it is cut short"),
     (SEQ, lambda x: x[:-2], "line 110, column 3: it is cut short"),

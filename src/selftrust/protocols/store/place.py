@@ -32,7 +32,8 @@ class StorePlace:
 
 def discard_command(folder: Path, flag: str = "--discard") -> str:
     """For a message. It names the folder, as it would otherwise erase the default store."""
-    return f"`selftrust preprocess {flag} --store {shlex.quote(str(folder))}`"
+    store = shlex.quote(str(folder))
+    return f"`selftrust preprocess --party DIR --roster FILE {flag} --store {store}`"
 
 
 def find_store(

@@ -87,7 +87,8 @@ def _values(
         raise InputError(f"{name}: it holds no group elements, as raw, json and seqjson files do")
     if re.match(r"\s*[^\s0]", text):
         raise InputError(
-            f"{name}: it does not start as raw, native, json or seqjson ciphertexts do"
+            f"{name}: it does not start as raw, native, json or seqjson ciphertexts do; "
+            "`selftrust mix encrypt` makes those from messages"
         )
     runs = whole_lines(name, chain([text], pieces))
     lines = enumerate(chain.from_iterable(run.split("\n") for run in runs), 1)
