@@ -56,3 +56,9 @@ def test_a_report_of_hundreds_of_plots():
     assert page.count("<svg") == 48
     assert "These are the first 12 of 20 panels" in page
     assert "Not plotted, as a page holds 48 plots at most" in page
+
+
+@capped(seconds=15)
+def test_a_report_of_the_most_cases_on_one_axis():
+    page = render(campaign({Case("mul", 2, params={"count": k}): [1.0] for k in range(20_000)}))
+    assert page.count("<svg") == 1

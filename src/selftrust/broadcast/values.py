@@ -3,6 +3,7 @@
 import json
 import math
 import operator
+from collections.abc import Iterable
 from typing import Any
 
 from selftrust.broadcast.crusader import MAX_BROADCAST
@@ -57,21 +58,25 @@ def _check_structure(value: object, depth: int = 0, room: int = MAX_JSON) -> int
     """
     if depth > MAX_NESTING:
         raise ValueError(f"it is nested more than {MAX_NESTING} deep")
-    if isinstance(value, float) and not math.isfinite(value):
-        raise ValueError("a number is not finite")
-    if isinstance(value, dict):
+    items: Iterable[object] = ()
+    if isinstance(value, int):
+        room -= value.bit_length() // 4
+    elif isinstance(value, str):
+        room -= len(value)
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            raise ValueError("a number is not finite")
+    elif isinstance(value, dict):
         if not all(isinstance(key, str) for key in value):
             raise ValueError("the keys of a dict must be strings")
-        value = [*value, *value.values()]
-    if isinstance(value, list | tuple | str):
-        room -= len(value)
-    elif isinstance(value, int):
-        room -= value.bit_length() // 4
+        items, room = value.values(), room - len(value) - sum(map(len, value))
+    elif isinstance(value, list | tuple):
+        items, room = value, room - len(value)
     else:
         room -= math.prod(getattr(value, "shape", ()))
     if room < 0:
         raise ValueError(_TOO_LONG)
-    for item in value if isinstance(value, list | tuple) else ():
+    for item in items:
         room = _check_structure(item, depth + 1, room)
     return room
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from selftrust.bench.model import Case, Revision, Value, show
@@ -32,7 +33,7 @@ class Axis:
     ranks: Sequence[int]
     """For each row of the grid, the place of its value among them."""
 
-    @property
+    @cached_property
     def numeric(self) -> bool:
         pairs = zip(self.labels, self.numbers, strict=True)
         return all(number is not None or label == ABSENT for label, number in pairs)
