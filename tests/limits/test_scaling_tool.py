@@ -1,13 +1,11 @@
 """tools/scaling.py still runs, and the page has its rows. No time is judged."""
 
 import re
-import runpy
 
 import pytest
 
 from tests.limits.test_page import ROOT
-
-CASES = runpy.run_path(str(ROOT / "tools/scaling_cases.py"))["CASES"]
+from tools.scaling_cases import CASES
 
 
 def test_the_page_has_a_row_for_each_case():
