@@ -207,6 +207,7 @@ def test_serve_shows_mistakes_before_the_first_bid(house):
         assert_refused(invoke(*house.serving(1)), "is in use; one server at a time")
         taken = invoke(*house.serving(2, "--listen-https", house.https[0]))
         assert_refused(taken, "give --listen-https another port")
+        assert "such as `serve`" in taken.stderr
         taken = invoke(*house.serving(2, "--listen", house.https[0]))
         assert (taken.exit_code, "give --listen another port" in taken.stderr) == (2, True)
 

@@ -41,7 +41,8 @@ def _explain(error: OSError, flag: str) -> str:
         case errno.EADDRINUSE:
             return (
                 "the port is in use\nStop the program that has it, which may be another "
-                f"`selftrust run` or `check` of this party, or give {flag} another port."
+                "selftrust command, such as `serve`, `run` or `check`, "
+                f"or give {flag} another port."
             )
         case errno.EADDRNOTAVAIL:
             return f"that is not an address of this machine; check {flag}"
