@@ -17,6 +17,7 @@ from selftrust.errors import InputError
 from selftrust.net import sealing
 from selftrust.protocols import mixnet
 from selftrust.protocols.store.records import Records
+from tests.fuzz.catalogue import TARGETS
 from tests.fuzz.oracle import capped_memory
 from tests.fuzz.rig import copy_of
 from tests.fuzz.targets.elections import club
@@ -128,3 +129,14 @@ def test_a_databases_schema_that_its_driver_quotes(damage, tmp_path):
     with pytest.raises(InputError, match="is damaged: malformed") as caught:
         Records(path.parent, print)
     assert str(caught.value).isprintable()
+
+
+@pytest.mark.services
+@pytest.mark.parametrize(("title", "words"), [("C{} Rank 1", "names no candidate"), ("No", "None")])
+def test_a_wide_ballot_file_is_read_within_the_oracles_time(title, words, tmp_path):
+    """Each column was compared with every other."""
+    numbers = range(9_500)
+    header, row = ",".join(map(title.format, numbers)), ",1" * len(numbers)
+    text = f"\0Vote,{header}\nAnn{row}\nBob{row}"
+    error = TARGETS["csv_ballots"].prepare(tmp_path).judge(text.encode())
+    assert words in str(error)

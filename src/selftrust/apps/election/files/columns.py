@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 from selftrust.apps.election.files import cells, lists
 from selftrust.apps.election.files.rules import broken
@@ -28,14 +30,16 @@ class Group:
 
 def find_contests(sheet: Sheet, layout: str | None, notes: list[str]) -> list[Group]:
     titles = sheet.titles
+    marks_in = cache(lambda row: Counter(map(cells.mark_of, sheet.rows[row].cells[1:])))
     free = [
         column
         for column, title in enumerate(titles)
         if title and not cells.is_weight(title)
-        if not cells.is_detail(title) or _is_namesake(sheet, column)
+        if not cells.is_detail(title) or _is_namesake(sheet, column, marks_in)
     ]
     groups = [] if layout == CANDIDATES else _numbered_ranks(sheet, free, layout)
-    rest = [n for n in free if not any(n in group.columns for group in groups)]
+    ranked = {column for group in groups for column in group.columns}
+    rest = [n for n in free if n not in ranked]
     if layout != RANKS:
         marked = [n for n in rest if layout == CANDIDATES or _holds_marks(sheet, n)]
         if not layout:
@@ -50,7 +54,7 @@ def find_contests(sheet: Sheet, layout: str | None, notes: list[str]) -> list[Gr
     for column in sorted({*free, *untitled} - used):
         if not any(sheet.values[column]):
             continue
-        if cells.is_bare_rank(titles[column]) and all(len(g.columns) == 1 for g in groups):
+        if cells.is_bare_rank(titles[column]) and len(used) == len(groups):
             _refuse_rows_of_marks(sheet, column)
         cure = "; if it is a contest, end its title with Rank 1" if titles[column] else ""
         notes.append(f"column {column + 1} ({quoted(titles[column])}) is not counted{cure}")
@@ -74,8 +78,11 @@ def _is_question(sheet: Sheet, column: int, alone: bool) -> bool:
     return asks and bool(answers) and answers <= {"yes", "no", "y", "n"}
 
 
-def _is_namesake(sheet: Sheet, column: int) -> bool:
-    """Whether "Ward" or "No" heads a candidate: unlike a detail, it has marks and gaps."""
+def _is_namesake(sheet: Sheet, column: int, marks_in: Callable[[int], Counter[int | None]]) -> bool:
+    """Whether "Ward" or "No" heads a candidate: unlike a detail, it has marks and gaps.
+
+    `marks_in` counts those of a row, without its first cell.
+    """
     marks = {cells.mark_of(cell) for cell in sheet.values[column]}
     if sheet.titles[column].casefold() not in ("ward", "no") or None in marks:
         return False
@@ -84,8 +91,8 @@ def _is_namesake(sheet: Sheet, column: int) -> bool:
     # On complete rankings, a candidate's rank is one that no other column of the row has.
     return len(sheet.rows) > 1 and all(
         0 < (mark := cells.mark_of(row.cells[column]) or 0) <= len(sheet.titles)
-        and list(map(cells.mark_of, row.cells[1:])).count(mark) == (column > 0)
-        for row in sheet.rows
+        and marks_in(at)[mark] == (column > 0)
+        for at, row in enumerate(sheet.rows)
     )
 
 
