@@ -9,6 +9,7 @@ import os
 import random
 import re
 import resource
+import secrets
 import signal
 import traceback
 import unicodedata
@@ -23,6 +24,7 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from selftrust.errors import InputError
+from selftrust.paillier import Naturals
 from selftrust.protocols.clients import wire
 
 SECONDS = 3
@@ -56,8 +58,16 @@ class Target:
 
     def prepare(self, folder):
         # Every process must make the same seeds, or a kept corpus would hold valid strangers.
+        draw = random.Random(self.name)
+
+        def naturals(count, bits):
+            return Naturals.from_ints([draw.getrandbits(bits) for _ in range(count)], bits)
+
         with (
             patch.object(os, "urandom", random.Random(self.name).randbytes),
+            # Tests of primality draw here too, and are not repeated within a process.
+            patch.object(secrets, "randbelow", random.Random(self.name).randrange),
+            patch.object(Naturals, "random", staticmethod(naturals)),
             patch.object(wire, "_ECDSA", ec.ECDSA(hashes.SHA256(), deterministic_signing=True)),
             _silently(),
         ):
