@@ -126,7 +126,7 @@ def test_an_amount_is_cut_evenly(total, largest, parts):
     assert even_parts(total, largest) == parts
 
 
-@pytest.mark.parametrize(("used", "level"), [(1, 512), (8, 1024), (32, 4096)])
+@pytest.mark.parametrize(("used", "level"), [(1, 1024), (8, 2048), (16, 4096)])
 def test_packed_batches_on_demand_grow_as_far_as_the_flushes_call_for(used, level):
     batching = packed.batching(1)
     sizes = [batching.split(1, foreseen=False, used=used) for _ in range(9)]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 LARGEST_BLOCK = 2**15
 """The most bits, uniform values or masks that are made at a time."""
-FLUSHES_AHEAD = 128
-"""Shared among so many flushes, a batch's fixed cost is less than their own."""
+FLUSHES_AHEAD = 256
+"""Shared among so many flushes, a batch's fixed cost is about their own."""
 
 
 @dataclass

@@ -25,7 +25,8 @@ from selftrust.runtime.party import Party
 
 SMALLEST_BATCH = 64
 """About as dear as a batch's keys, tables and proof."""
-MODEST_BATCH = 8 * SMALLEST_BATCH
+MODEST_BATCH = 1024
+"""A triple then costs at most a tenth more than in the largest batch."""
 COMMITMENTS = 5
 """For each triple: to a, b, c, â and ĉ."""
 
