@@ -1,7 +1,8 @@
 """Long sessions over TLS. They get a process of their own, whose size no other test has touched.
 
 `python -m tests.faults.endurance SOURCE FORM=ROUNDS...` prints, as JSON, what has grown in each
-form's rounds, after a warm-up.
+form's rounds, after a warm-up. SOURCE is a source of material, with default options, or `stored`.
+A session also shows its counts on standard error, at the start and after each tenth of its rounds.
 """
 
 import ctypes
@@ -9,15 +10,29 @@ import gc
 import json
 import os
 import sys
+import tempfile
 import threading
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
 
+from twisted.internet.defer import Deferred
 from twisted.logger import globalLogBeginner
 
 from selftrust import SecureInt, run_local
-from selftrust.protocols.triples import distilled, packed
+from selftrust.launch import assemble, threads
+from selftrust.launch.estimate.rehearsal import rehearse
+from selftrust.launch.seats import imaginary_seats, local_seats
+from selftrust.launch.storage import fill_store
+from selftrust.net import Address, Roster
+from selftrust.options import Options
+from selftrust.protocols.store.place import StorePlace
 from selftrust.runtime.flush import MAX_DEPTH
 from selftrust.runtime.heap import resident_size
-from tests.parties import GROUP, SOURCES
+from selftrust.runtime.material import Needs
+from tests.parties import GROUP, result_of
+from tests.protocols.store.rig import Dealt
 
 _STRIDE = 8
 """Additions to the running total in a round."""
@@ -92,6 +107,24 @@ class FreshNames(Program):
         return f"side {self.rounds}"
 
 
+class FreshProducts(FreshNames):
+    """Each fork makes a batch of triples, and leaves most of it."""
+
+    async def round(self):
+        self.rounds += 1
+        fork = self.rt.fork(self.name())
+        assert await fork.open(fork.input(1, self.rounds) ** 2) == self.rounds**2
+
+
+class Products(Program):
+    """As many triples as a full round uses, and nothing else."""
+
+    async def round(self):
+        self.rounds += 1
+        x = self.total + [0, 1, 2, self.rounds]  # noqa: RUF005
+        assert await self.rt.open(x * x) == [0, 1, 4, self.rounds**2]
+
+
 class Leaky(Program):
     """The control: each round loses a little of everything."""
 
@@ -102,20 +135,37 @@ class Leaky(Program):
             threading.Thread(target=threading.Event().wait, daemon=True).start()
 
 
+PROGRAMS = {
+    "session": Program,
+    "products": Products,
+    "names": FreshNames,
+    "spare": FreshProducts,
+    "leak": Leaky,
+}
+
+
 def one_session(program, rounds, options):
-    counts = []
-    still = threading.Barrier(2, lambda: counts.append(census()))
+    counts, tenth = [], max(rounds // 10, 1)
+    stops = [0, *range(tenth, tenth + rounds, tenth), tenth + rounds]
+
+    def count():
+        counts.append(census())
+        print(f"round {stops[len(counts) - 1]}:", counts[-1], file=sys.stderr)
+
+    still = threading.Barrier(2, count)
 
     async def main(rt):
         running = program(rt)
-        for stretch in (max(rounds // 10, 1), rounds):
-            for _ in range(stretch):
+        for stop in stops:
+            while running.rounds < stop:
                 await running.round()
             await running.settle()
             still.wait()
+        return rt.stats.preprocessing.triples
 
-    run_local(2, main, **options)
-    return counts
+    made = run_local(2, main, **options)[0]
+    print(made, "triples were made", file=sys.stderr)
+    return counts[1], counts[-1]
 
 
 def many_sessions(sessions, options):
@@ -127,20 +177,56 @@ def many_sessions(sessions, options):
     return counts
 
 
-def growth(form, rounds, options):
+def enough_for(rounds):
+    """The material of so many rounds, with their warm-up and the pauses for counting."""
+
+    async def main(rt):
+        await (running := Program(rt)).round()
+        await running.settle()
+
+    rehearsing = rehearse({1: main, 2: main}, {1: (), 2: ()}, Options())
+    return sum([result_of(Deferred.fromCoroutine(rehearsing)).to_store] * (2 * rounds), Needs())
+
+
+@contextmanager
+def stores(wanted):
+    """`run_local`'s parties keep their keys, and have stores that a dealer has filled."""
+    identities = {n: seat.identity for n, seat in imaginary_seats(2).items()}
+
+    @contextmanager
+    def seats(count, options):
+        with local_seats(count, options) as new:
+            cards = (identities[n].card(Address(*new[n].listener.getsockname())) for n in new)
+            roster = Roster(cards)
+            yield {
+                n: replace(seat, identity=identities[n], roster=roster, store=places[n])
+                for n, seat in new.items()
+            }
+
+    with tempfile.TemporaryDirectory() as folder, patch.object(threads, "local_seats", seats):
+        places = {n: StorePlace(Path(folder, str(n)), making=True) for n in identities}
+        with patch.dict(assemble._SOURCES, distilled=Dealt):
+            run_local(2, lambda rt: fill_store(rt, wanted))
+        # A run that the stores do not cover fails, for it has no source.
+        with patch.dict(assemble._SOURCES, distilled=object):
+            yield
+
+
+def growth(source, form, rounds):
+    if source == "stored":
+        with stores(enough_for(rounds)):
+            return growth("distilled", form, rounds)
+    options = {"preprocessing": source}
     if form == "sessions":
         before, after = many_sessions(rounds, options)
     else:
-        program = {"session": Program, "names": FreshNames, "leak": Leaky}[form]
-        before, after = one_session(program, rounds, options)
+        before, after = one_session(PROGRAMS[form], rounds, options)
     return {name: after[name] - before[name] for name in after}
 
 
 if __name__ == "__main__":
     # Until logging begins, Twisted keeps its last 200 events, which takes 35 sessions to level off.
     globalLogBeginner.beginLoggingTo([], redirectStandardIO=False)
-    # Batches double up to a limit, and so does the spare material. The warm-up must reach it.
-    distilled.LARGEST_GUESS = packed.MOST_CIPHERTEXTS = packed.SMALLEST_BATCH
     source, *forms = sys.argv[1:]
     asked = (form.split("=") for form in forms)
-    print(json.dumps({form: growth(form, int(rounds), SOURCES[source]) for form, rounds in asked}))
+    print(json.dumps({form: growth(source, form, int(rounds)) for form, rounds in asked}))

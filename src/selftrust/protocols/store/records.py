@@ -170,6 +170,8 @@ class Records:
         keys = [{"id": lot.id, "low": start, "high": stop} for lot, start, stop in cells]
 
         def change(connection: Connection) -> dict[Span, bytes]:
+            # No piece is read twice, so SQLite's cache would only fill with spent ones.
+            connection.exec_driver_sql("PRAGMA shrink_memory")
             taken = {
                 Span(cell.lot, start, stop): sealed
                 for cell, key in zip(cells, keys, strict=True)
