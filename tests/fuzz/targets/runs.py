@@ -16,6 +16,7 @@ from tests.fuzz.oracle import target
 
 NAMES = ("inbox", "zero_test", "key_generation", "closing_polls", "drawing_on_a_store")
 NAMES += ("making_a_store", "shuffle_and_decryption", "distilled_subgroup", "secret_runoff")
+NAMES += ("packed",)
 
 
 def change_one(name, counts, data):
@@ -48,4 +49,5 @@ def protocol_runs(folder):
         counts = {}
         change_one(name, counts, b"\0")
         change_one(name, counts, b"\1")
-        yield bytes([0, 0, 3, 0, 0]) + bytes(32), partial(change_one, name, counts)
+        for seed in (bytes([0, 0, 3, 0, 0]) + bytes(32), bytes([1, 0, 40, 0, 0])):
+            yield seed, partial(change_one, name, counts)
