@@ -2,6 +2,7 @@
 
 import gc
 from collections import Counter
+from weakref import WeakKeyDictionary
 
 import pytest
 
@@ -169,3 +170,60 @@ def test_results_that_a_party_does_not_await_reach_the_others_in_any_order():
         return [await b, await a] if rt.id == 2 else None
 
     assert run(2, main) == [None, [5, 5]]
+
+
+@pytest.mark.parametrize("kind", ["fork", "channel"])
+def test_what_a_program_has_attached_to_a_name_comes_back_with_it(kind):
+    async def main(rt):
+        get, table = getattr(rt, kind), WeakKeyDictionary()
+        get("set").uses = 1
+        vars(get("in its dict")).setdefault("uses", 2)
+        table[get("weak key")] = 3
+        late = get("late")
+        await move_on(rt)
+        late.uses = 4
+        del late
+        await move_on(rt)
+        return get("set").uses, get("in its dict").uses, table[get("weak key")], get("late").uses
+
+    assert agreed(2, main) == (1, 2, 3, 4)
+
+
+def test_a_channel_that_a_finaliser_has_saved_shares_no_place_with_another():
+    """So does asyncio save an abandoned generator, to run its `finally` later."""
+
+    class Saver:
+        def __init__(self, channel, saved):
+            self.cycle, self.channel, self.saved = self, channel, saved
+
+        def __del__(self):
+            self.saved.append(self.channel)
+
+    async def main(rt):
+        channel, saved = rt.channel("c"), []
+        await move_on(rt)
+        Saver(channel, saved)
+        del channel
+        await move_on(rt)
+        return await saved[0].coin(1), await rt.channel("c").coin(1), saved[0] is rt.channel("c")
+
+    assert agreed(2, main)[2]
+
+
+def test_a_note_that_is_interrupted_loses_no_material(surplus, monkeypatch):
+    def short_of_memory(*_):
+        raise MemoryError
+
+    async def main(rt):
+        await telltale(rt.fork("job"), 1)
+        if rt.id == 1:
+            await rt.channel("pause").compute(int)
+            gc.collect()
+            with monkeypatch.context() as patch:
+                patch.setattr(Committed, "to_bytes", short_of_memory)
+                with pytest.raises(MemoryError):
+                    [rt.fork(f"other {k}") for k in range(12)]
+        return await telltale(rt.fork("job"), 1)
+
+    assert surplus.run(main).results() == [8, 8]
+    assert not surplus.reused()

@@ -214,10 +214,9 @@ class Mesh:
         # Waiters for the disconnection come last, so that they find everything else settled.
         waiters, self._disconnect_waiters = self._disconnect_waiters, []
         self._end(linger=LINGER)
+        # On a cut link no notice would get through, so there is nothing to linger for.
         for link in filter(self._watchdog.is_cut, self._links.values()):
-            self._clock.callLater(
-                0, partial(self._disconnect, link)
-            )  # No notice would get through.
+            self._clock.callLater(0, partial(self._disconnect, link))
         for callback in self._failure_callbacks:
             with _log.failuresHandled("in a callback for the failure of a session"):
                 callback(error)

@@ -75,6 +75,10 @@ class Pool:
             self._batches.extend(map(self._shelf.keep, parts) if self._shelf else parts)
             self._left += len(batch)
 
+    def rest(self) -> Committed:
+        """All that is left, which stays in the pool."""
+        return Joined(self._group, list(self._batches))[self._used :]
+
     def take(self, count: int) -> Committed:
         if count > self._left:
             raise AssertionError(f"an operation wants {count} of the {self._left} values in stock")

@@ -8,9 +8,10 @@ which is why a note must lose nothing.
 
 from collections.abc import Callable
 from typing import Any, Generic, Protocol, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, getweakrefcount, ref
 
 Name = tuple[str, ...]
+_Marks = tuple[int, int]
 
 FEW_NAMES = 16
 """A program with no more than these never has a note taken."""
@@ -36,8 +37,9 @@ class Names(Generic[S, U]):
     def __init__(self, make_state: Callable[[Name], S], make_user: Callable[[S], U]) -> None:
         self._make_state, self._make_user = make_state, make_user
         self._users: WeakValueDictionary[Name, U] = WeakValueDictionary()
-        self._recent: list[U] = []
-        """So that a loop which asks for one name does not make a user each time."""
+        self._held: list[tuple[object, _Marks]] = []
+        """The users and what wraps them. Left to the garbage collector, one would count as gone
+        though a finaliser may still hand it back to the program."""
         self._states: dict[Name, S] = {}
         self._notes: dict[Name, Any] = {}
         self._room = FEW_NAMES
@@ -47,8 +49,12 @@ class Names(Generic[S, U]):
             if name not in self._states:
                 self._add(name)
             user = self._users[name] = self._make_user(self._states[name])
-            self._recent.append(user)
+            self.hold(user)
         return user
+
+    def hold(self, handle: object) -> None:
+        """Keep a new user or wrapper for as long as the program could tell it from another."""
+        self._held.append((handle, _marks(handle)))
 
     def in_use(self) -> list[U]:
         return list(self._users.values())
@@ -63,10 +69,28 @@ class Names(Generic[S, U]):
         self._notes.pop(name, None)  # Last, or an error above would let the name start anew.
 
     def _take_notes(self) -> None:
-        self._recent.clear()
+        self._let_go()
         for name, state in list(self._states.items()):
             if name not in self._users and (note := state.note()) is not None:
                 self._notes[name] = note
                 del self._states[name]
         # Doubling keeps the work linear for a program that holds on to all of its names.
         self._room = FEW_NAMES + 2 * len(self._states)
+
+    def _let_go(self) -> None:
+        """Drop what nothing else refers to, the latest first, as a wrapper refers to its user."""
+        kept = []
+        while self._held:
+            handle, marks = self._held.pop()
+            if _marks(handle) == marks:
+                weak = ref(handle)
+                del handle
+                handle = weak()
+            if handle is not None:
+                kept.append((handle, marks))
+        self._held = kept[::-1]
+
+
+def _marks(handle: object) -> _Marks:
+    """They change if a program sets an attribute on it, or makes it a key of a weak table."""
+    return len(vars(handle)), getweakrefcount(handle)

@@ -204,6 +204,7 @@ class Runtime:
         path, family = (*self._name, "fork", _checked(name)), self._family
         if (fork := family.runtimes.get(path)) is None:
             fork = family.runtimes[path] = Runtime(self._session, path, family)
+            family.schedulers.hold(fork)
         return fork
 
     def channel(self, name: str) -> Channel:

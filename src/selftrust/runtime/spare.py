@@ -25,11 +25,9 @@ class Spare:
 
     @classmethod
     def take(cls, session: Session, stock: Stock) -> Self:
-        """All that is in `stock`."""
+        """All that is in `stock`, which is whole if this fails, and out of use otherwise."""
         widths, members = tuple(stock.masks), session.mesh.members
-        parts = [
-            pool.take(len(pool)).to_bytes(members) if pool else b"" for pool in stock.pools(widths)
-        ]
+        parts = [pool.rest().to_bytes(members) if pool else b"" for pool in stock.pools(widths)]
         return cls(session.shelf.scratch.keep(b"".join(parts)), widths, tuple(map(len, parts)))
 
     def put_back(self, session: Session, stock: Stock) -> None:
