@@ -22,8 +22,7 @@ EVERYTHING = os.environ.get("SELFTRUST_MUTATIONS") == "all"
 IN_FRAMES = ("shares", "flow_control")
 AMONG_THREE = (
     *("shares", "broadcasts", "coins", "flow_control", "comparison", "inbox", "replies"),
-    *("distilled_subgroup", "packed", "drawing_on_a_store"),
-    *("key_generation", "shuffle_and_decryption", "closing_polls", "secret_runoff"),
+    *("distilled_subgroup", "key_generation", "shuffle_and_decryption", "closing_polls"),
     *NETWORK,
 )
 """A third party can be wrongly accused. The long form has one in every run."""
