@@ -90,7 +90,7 @@ def used():
 
 def test_every_method_that_opens_has_a_row():
     public = {name for name in vars(Opener) if not name.startswith("_")}
-    assert public - {"barrier"} == set(METHODS)
+    assert public - {"barrier", "settled"} == set(METHODS)
 
 
 @pytest.mark.parametrize("method", METHODS)

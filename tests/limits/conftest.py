@@ -6,11 +6,6 @@ from tests.limits.capped import capped
 from tests.limits.rows import NO_REFUSAL, count_refusals
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "capped(room, seconds): its body runs in a capped child")
-    config.addinivalue_line("markers", "past(*rows): it is capped, and goes past these limits")
-
-
 @pytest.fixture(autouse=True)
 def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
