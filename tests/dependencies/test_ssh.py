@@ -41,7 +41,7 @@ def greet(server, before=""):
     server.config.write_text(before + server.config.read_text())
     link = ssh.Ssh(server.config).connect(Host("n1"))
     try:
-        answer = link.answer(60)
+        answer = link.answer("hello", 60)
         assert link._process.poll() is None, "ssh has gone where it cannot be ended"
         return answer
     finally:
