@@ -3,6 +3,7 @@
 `python -m tests.faults.mutations RUN PARTIES SEED LEVEL INDEX MUTATION` makes one such run.
 """
 
+import os
 import random
 import shlex
 import sys
@@ -16,6 +17,8 @@ from tests.faults.catalogue import RUNS
 from tests.faults.judge import complaints
 from tests.faults.stage import Stage, perform
 from tests.faults.taps import FRAME, STATEMENT, Item, tap
+
+EVERYTHING = os.environ.get("SELFTRUST_MUTATIONS") == "all"
 
 
 def _flipped(data, start, stop, draw):

@@ -4,7 +4,6 @@ A failure prints the commands that repeat it. SELFTRUST_MUTATIONS=all tries ever
 every item, where otherwise one is drawn for each kind of item.
 """
 
-import os
 import random
 from collections import Counter
 
@@ -14,11 +13,10 @@ from selftrust.net.frames import Kind
 from selftrust.net.hello import Purpose
 from selftrust.net.notices import _Reason
 from tests.faults.catalogue import NETWORK, QUICK, RUNS
-from tests.faults.mutations import attempt, every_fault
+from tests.faults.mutations import EVERYTHING, attempt, every_fault
 from tests.faults.stage import SEEDS
 from tests.faults.taps import FRAME, MESSAGE, STATEMENT
 
-EVERYTHING = os.environ.get("SELFTRUST_MUTATIONS") == "all"
 IN_FRAMES = ("shares", "flow_control")
 AMONG_THREE = (
     *("shares", "broadcasts", "coins", "flow_control", "comparison", "inbox", "replies"),
