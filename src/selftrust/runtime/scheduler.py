@@ -102,6 +102,7 @@ class Scheduler:
 
     def record(self, node: Node) -> Node:
         self._lane().nodes.append(node)
+        self.session.backlog.add(1)
         if self.session.watcher is not None:
             self.session.watcher.recorded(self.party, node)
         return node
@@ -223,6 +224,7 @@ class Scheduler:
         self.session.submit(work).addCallbacks(lambda _: self._deliver(flush), lambda _: None)
 
     def _deliver(self, flush: _Lane) -> None:
+        self.session.backlog.remove(len(flush.nodes))
         # Callbacks record on the main line, whichever branch's context the host has kept.
         token = PLACE.set(TOP)
         for promise, _ in flush.results:
@@ -245,6 +247,7 @@ class Scheduler:
 
         def ended(result: Any, position: int, branch: _Branch) -> None:
             self._branches.remove(branch)
+            self.session.backlog.remove(1)
             if not isinstance(result, Failure):  # Its callbacks still want their results.
                 for promise in branch.waits:
                     self._add_wait(parent, promise)
@@ -261,6 +264,7 @@ class Scheduler:
                 self.session.resolve(outcome, [results[k] for k in range(len(results))])
             self._look_soon()
 
+        self.session.backlog.add(len(awaitables))
         branches = [_Branch((*parent.path, parent.spawned + k)) for k in range(len(awaitables))]
         parent.spawned += len(branches)
         self._branches.update(branches)

@@ -11,6 +11,7 @@ from selftrust.commit import Pedersen
 from selftrust.errors import UsageError
 from selftrust.net import Identity, Mesh, Roster
 from selftrust.options import Options
+from selftrust.runtime.backlog import Backlog
 from selftrust.runtime.heap import Heap
 from selftrust.runtime.loops import Engine, Host
 from selftrust.runtime.material import Needs, Source, Supply
@@ -54,7 +55,8 @@ class Session:
 
     def __post_init__(self) -> None:
         self.shelf = Shelf(self.scheme.group, self.mesh.members)
-        self.heap = Heap()
+        self.heap, self.backlog = Heap(), Backlog()
+        self.on_end.append(self.backlog.close)
         # The engine's view of the failure, and the host's, which learns of it a little later.
         self._engine_failure: BaseException | None = None
         self.failure: BaseException | None = None
