@@ -8,9 +8,11 @@ from typing import NamedTuple
 from selftrust.clients.https.exchange import Exchange
 from selftrust.clients.https.limits import Throttle
 from tests.faults.mutations import MUTATIONS
+from tests.protocols.clients.rig import flipped
 
 REQUEST, ANSWER = "request", "answer"
 _END_OF_HEAD = b"\r\n\r\n"
+_NUMBER = re.compile(rb"(?<=[:,\[ ])\d+(?=[,}\]])")
 
 
 class Place(NamedTuple):
@@ -23,7 +25,8 @@ class Place(NamedTuple):
 
 class HttpsTap:
     def __init__(self, patch, seed):
-        self.seen = set()
+        self.seen = {}
+        """The last message at each place."""
         self._draw, self._due = random.Random(seed), {}
         receive = Exchange.dataReceived
         patch.setattr(Exchange, "dataReceived", lambda *pair: self._receive(receive, *pair))
@@ -56,8 +59,21 @@ class HttpsTap:
             exchange._timer.reset(0)  # It waits for more, and its time is up.
 
     def _pieces(self, place, data):
-        self.seen.add(place)
+        self.seen[place] = data
         if (mutation := self._due.pop(place, None)) is None:
             return [data]
-        item = SimpleNamespace(data=data, head=data.index(_END_OF_HEAD) + len(_END_OF_HEAD))
+        if isinstance(mutation, int):
+            return [flipped(data, mutation)]
+        item = SimpleNamespace(data=data, head=_head_size(data))
         return [piece for piece in MUTATIONS[mutation](item, self._draw) if piece]
+
+
+def mutations_of(data):
+    """Those by name, and the place of each number in JSON. A random flip would rarely hit one,
+    and only a flip there leaves a document that reads well and is false."""
+    numbers = _NUMBER.finditer(data, _head_size(data)) if data.endswith(b"}\n") else ()
+    return [*MUTATIONS, *(number.end() - 1 for number in numbers)]
+
+
+def _head_size(data):
+    return data.index(_END_OF_HEAD) + len(_END_OF_HEAD)

@@ -18,7 +18,7 @@ from tests.cli.auction_rig import House
 from tests.cli.election_rig import Hall
 from tests.cli.test_auction_bid import decide
 from tests.cli.test_election_vote import count
-from tests.faults.https import ANSWER, REQUEST, HttpsTap, Place
+from tests.faults.https import ANSWER, REQUEST, HttpsTap, Place, mutations_of
 from tests.faults.mutations import EVERYTHING, MUTATIONS
 from tests.faults.stage import SEEDS
 from tests.net.commands import invoke
@@ -49,8 +49,8 @@ class Trials:
         """`ask()` gives a result, or None for a typed error. This gives the undisturbed result."""
         self._tap.seen.clear()
         right = ask()
-        for place in sorted(each for each in self._tap.seen if each.port in self._ports):
-            for mutation in MUTATIONS:
+        for place, data in sorted(self._tap.seen.items()):
+            for mutation in mutations_of(data) if place.port in self._ports else ():
                 result = self._tap.changing(place, mutation, ask)
                 self.tally[place.document, result is not None] += 1
                 assert result in (right, None), f"{mutation} of {place}"
