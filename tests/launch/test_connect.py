@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import subprocess
 import sys
 import threading
@@ -194,6 +195,27 @@ def test_cancelled_in_the_block(club):
     first, second = both(club, main)
     assert str(first) == "party 2 (bob) stopped: it was interrupted"
     assert isinstance(second, asyncio.CancelledError)
+
+
+def test_a_generator_that_is_closed_in_the_block_gives_no_more_receipts(club):
+    inboxes, usual = [], gc.get_threshold()
+
+    async def steps(party):
+        async with connect(club, party) as rt:
+            inboxes.append(rt.inbox("poll", bits=4))
+            sum([rt.input(1, 1)] * 2000)
+            yield
+
+    async def main():
+        generators = steps(1), steps(2)
+        await asyncio.gather(*map(anext, generators))
+        assert not any(inbox.desk.closed for inbox in inboxes)
+        for generator in generators:
+            await generator.aclose()
+
+    asyncio.run(main())
+    eventually(lambda: not any(each.name.startswith("selftrust") for each in threading.enumerate()))
+    assert ([inbox.desk.closed for inbox in inboxes], gc.get_threshold()) == ([True, True], usual)
 
 
 def test_the_loop_runs_while_the_key_is_read(club, monkeypatch):

@@ -107,6 +107,8 @@ class Member:
             self._abort(KeyboardInterrupt()).addBoth(lambda _: self._engine.stop_soon())
 
         self._engine.call_soon(wind_down)
+        if self._rt is not None:  # A coroutine that is being closed could not end its session.
+            self._rt._session.let_go()
         self._engine.join()
         self._storage.close(orderly=self.failure is None)
 

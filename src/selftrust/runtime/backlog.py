@@ -12,34 +12,13 @@ RARELY = 200
 """The collector's third threshold, whose default is 10: a full pass in some million objects."""
 
 
-class _FullPasses:
-    """The threshold is the process's, which may hold several sessions on several threads."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._holders: set[object] = set()
-        self._usual = 0
-
-    def put_off(self, holder: object) -> None:
-        with self._lock:
-            if not self._holders:
-                young, middle, self._usual = gc.get_threshold()
-                gc.set_threshold(young, middle, max(self._usual, RARELY))
-            self._holders.add(holder)
-
-    def resume(self, holder: object) -> None:
-        with self._lock:
-            self._holders.remove(holder)
-            young, middle, old = gc.get_threshold()
-            if not self._holders and old == RARELY:  # Or else the program has set its own.
-                gc.set_threshold(young, middle, self._usual)
-
-
-_FULL_PASSES = _FullPasses()
-
-
 class Backlog:
     """Counts, on the host, a session's nodes and coroutines under `gather` that are unfinished."""
+
+    # The threshold is the process's, which may hold several sessions on several threads.
+    _lock = threading.Lock()
+    _holders = 0
+    _usual = 0
 
     def __init__(self) -> None:
         self._count = 0
@@ -47,20 +26,35 @@ class Backlog:
 
     def add(self, count: int) -> None:
         self._count += count
-        if self._count >= LARGE and not (self._holds or self._closed):
-            self._holds = True
-            _FULL_PASSES.put_off(self)
+        if self._count >= LARGE and not self._holds:
+            self._put_off()
 
     def remove(self, count: int) -> None:
         self._count -= count
-        if self._count < LARGE:
-            self._let_go()
+        if self._count < LARGE and self._holds:
+            self._resume()
 
     def close(self) -> None:
+        """From any thread."""
         self._closed = True
-        self._let_go()
+        self._resume()
 
-    def _let_go(self) -> None:
-        if self._holds:
+    def _put_off(self) -> None:
+        with self._lock:
+            if self._closed:
+                return
+            self._holds = True
+            Backlog._holders += 1
+            if Backlog._holders == 1:
+                young, middle, Backlog._usual = gc.get_threshold()
+                gc.set_threshold(young, middle, max(Backlog._usual, RARELY))
+
+    def _resume(self) -> None:
+        with self._lock:
+            if not self._holds:
+                return
             self._holds = False
-            _FULL_PASSES.resume(self)
+            Backlog._holders -= 1
+            young, middle, old = gc.get_threshold()
+            if not Backlog._holders and old == RARELY:  # Or else the program has set its own.
+                gc.set_threshold(young, middle, Backlog._usual)

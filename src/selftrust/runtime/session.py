@@ -50,7 +50,7 @@ class Session:
     fill_store: Callable[[Needs], Coroutine[Any, Any, None]] | None = None
     """Set by the launcher, if this party has a store. It runs on the engine."""
     on_end: list[Callable[[], object]] = field(default_factory=list)
-    """Called on the host when the session ends, in every outcome."""
+    """Called when the session ends, in every outcome. That may be on any thread."""
     watcher: Watcher | None = None
 
     def __post_init__(self) -> None:
@@ -140,9 +140,7 @@ class Session:
 
     def end(self, error: BaseException | None) -> Promise[None]:
         """Close the connections: in order, or with a notice of `error`."""
-        self.closed = True
-        while self.on_end:
-            self.on_end.pop()()
+        self.let_go()
         if error is not None:
             self.fail(error)
         ended: Promise[None] = Promise()
@@ -156,6 +154,14 @@ class Session:
 
         self.engine.call_soon(close)
         return ended
+
+    # On any thread.
+
+    def let_go(self) -> None:
+        """Take no more work, and call `on_end`. Without `end`, the launcher must."""
+        self.closed = True
+        while self.on_end:
+            self.on_end.pop()()
 
     # On the engine.
 
