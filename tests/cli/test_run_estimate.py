@@ -41,6 +41,24 @@ def test_the_report(bench):
     assert " --input-masks 2 --masks 65:1 " in command.out
     assert command.out.endswith(" --group P-256\n")
     assert "\nresult" not in command.out
+    assert "rounded up" not in command.out
+
+
+def test_a_surplus_is_shown_with_a_cure_that_removes_it(bench):
+    def report(first_line):
+        bench.write(
+            f"async def main(rt):\n    {first_line}\n    for count in (100, 1):\n"
+            "        await rt.open(rt.random_share(count) ** 2)\n"
+        )
+        command = bench.start("run", "program.py", "--local", 2, "--estimate")
+        assert command.finish() == 0, command.err
+        return command.out
+
+    _, found, advice = report("pass").partition("packed makes 300 triples.\n")
+    assert (bool(found), cure := advice.split("`")[1]) == (True, "await rt.preprocess(triples=101)")
+    assert "rounded up" not in report(cure)
+    assert "rounded up" not in report("await rt.preprocess(triples=500)")
+    assert "Each fork has its own" in report("rt = rt.fork('job')")
 
 
 def test_a_roster_gives_the_parties_and_the_command(bench, tmp_path):

@@ -57,7 +57,7 @@ def test_the_estimate_matches_a_real_run(n, source):
     cost = forecast(
         MODELS[source], Steps(Options(**options), n - 1, UNIT_RATES), rehearsal.requests
     )
-    assert cost.rounds == real.preprocessing.rounds
+    assert (cost.rounds, cost.triples) == (real.preprocessing.rounds, real.preprocessing.triples)
     assert cost.bytes_sent == pytest.approx(real.preprocessing.bytes_sent, rel=0.03)
 
 

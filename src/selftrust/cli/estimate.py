@@ -15,11 +15,13 @@ from selftrust.launch.estimate.rates import measure
 from selftrust.launch.estimate.rehearsal import Line, Rehearsal
 from selftrust.launch.faults import describe
 from selftrust.options import Options, flag
+from selftrust.protocols.triples.packed import SMALLEST_BATCH
 from selftrust.threads import core_count
 from selftrust.wording import counted, duration
 
 _LINES = 5
 _CODE_WIDTH = 60
+_NOTABLE_SURPLUS = 1.25
 
 
 def estimate(
@@ -84,11 +86,28 @@ def _sources(rehearsal: Rehearsal, options: Options) -> Iterator[str]:
     row = "  {:<10}{:>8}{:>16}{:>9}{:>14}{:>14}".format
     yield f"Making the material on demand, at each party, at this machine's speed ({cores} cores):"
     yield row("source", "rounds", "bytes sent", "CPU", "a host each", "all on one")
-    for name, model in possible_models(options).items():
-        cost: Cost = forecast(model, steps, rehearsal.requests)
+    models = possible_models(options)
+    costs = {name: forecast(model, steps, rehearsal.requests) for name, model in models.items()}
+    for name, cost in costs.items():
         shared = cost.seconds / min(threads, cores / parties)
         times = map(_time, (cost.seconds, cost.seconds / threads, shared))
         yield row(name, f"{cost.rounds:,}", f"{cost.bytes_sent:,}", *times)
+    yield from _surplus(rehearsal, costs)
+
+
+def _surplus(rehearsal: Rehearsal, costs: Mapping[str, Cost]) -> Iterator[str]:
+    wanted = sum(request.triples for request in rehearsal.requests)
+    made = [
+        f"{name} makes {cost.triples:,}"
+        for name, cost in costs.items()
+        if cost.triples > max(wanted * _NOTABLE_SURPLUS, SMALLEST_BATCH)
+    ]
+    if made:
+        yield f"Batches on demand are rounded up: {' and '.join(made)} triples."
+        if not any(request.runtime for request in rehearsal.requests):
+            yield f"Start with `await rt.preprocess(triples={wanted})` to make no more than that."
+        else:
+            yield "Each fork has its own. `preprocess` on a fork makes just what it is told."
 
 
 def _command(rehearsal: Rehearsal, options: Options, seat: Sequence[str]) -> Iterator[str]:

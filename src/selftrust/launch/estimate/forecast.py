@@ -25,16 +25,21 @@ class Cost:
     rounds: int = 0
     bytes_sent: int = 0
     """To all peers together."""
+    triples: int = 0
+    """Those that are made, with any surplus."""
 
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(
             self.seconds + other.seconds,
             self.rounds + other.rounds,
             self.bytes_sent + other.bytes_sent,
+            self.triples + other.triples,
         )
 
     def __mul__(self, times: int) -> "Cost":
-        return Cost(self.seconds * times, self.rounds * times, self.bytes_sent * times)
+        return Cost(
+            self.seconds * times, self.rounds * times, self.bytes_sent * times, self.triples * times
+        )
 
 
 class Steps:
@@ -143,7 +148,7 @@ def forecast(model: Model, steps: Steps, requests: Sequence[Request]) -> Cost:
         if surplus < 0:
             sizes = batching.split(-surplus, request.foreseen, request.triples)
             for count, batches in Counter(sizes).items():
-                cost += model.batch(steps, count) * batches
+                cost += (model.batch(steps, count) + Cost(triples=count)) * batches
             if len(sizes) > 1:
                 cost += steps.round  # Before the batches go their own ways.
             surplus += sum(sizes)
