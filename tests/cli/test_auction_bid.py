@@ -123,6 +123,21 @@ def test_a_copy_of_a_key_cannot_bid_again_and_a_latecomer_is_told(house):
         assert house.bid("dee").exit_code == 0
 
 
+def test_after_the_deadline_an_absent_server_is_named_and_a_late_bid_explained(house, monkeypatch):
+    house.create(*INSECURE, "--bits", 4, "--decimals", 0)
+    assert house.bid("eli", 2, ANYWAY).exit_code == 4
+    with house.servers(1, 3), monkeypatch.context() as patch:
+        house.bid("dee", 1, ANYWAY)
+        patch.setattr(type(house.definition), "seconds_left", lambda _: 0)
+        waiting = house.result()
+    assert (waiting.exit_code, waiting.stderr.startswith("Error: server 2 (bob): ")) == (4, True)
+    with house.servers(1, 2, 3) as servers:
+        decide(house, servers)
+        late = house.result("--key", house.folder / "eli")
+    assert late.exit_code == 1
+    assert "No server has given a receipt for it. Leave out --key" in late.stderr
+
+
 def test_a_sealed_key_and_an_amount_from_standard_input(house):
     words = house.folder / "words"
     words.write_text("open sesame\n")

@@ -49,6 +49,27 @@ def test_create_refuses_mistakes_and_writes_nothing(hall):
     assert not hall.file.exists()
 
 
+def test_names_with_another_separator_get_a_warning(hall):
+    says(hall.create(contests=("--candidates", "Ann;Bo", "--method", "irv")), 0, "one candidate")
+    hall.file.unlink()
+    assert "one candidate" not in hall.create().output
+
+
+def test_a_replaced_ballot_is_explained_and_an_absent_trustee_named(hall, monkeypatch):
+    hall.create("--min-ballots", 2)
+    with hall.trustees(1, 2) as trustees:
+        for name, choice in (("dee", "Ann"), ("dee", "Bo"), ("eli", "Bo")):
+            hall.vote(name, choice)
+        with monkeypatch.context() as patch:
+            later = SimpleNamespace(time=lambda: 2**40, monotonic=lambda: 0)
+            patch.setattr(enquiry, "time", later)
+            says(hall.result(), 4, "Error: server 3 (cy): ")
+        count(trustees, 3)
+        for done in hall.result(), invoke("verify", hall.record(1)):
+            says(done, 0, "2 cast, 1 rejected")
+            assert "of the same voter has replaced" in done.stderr
+
+
 def test_contests_come_from_a_file_as_an_editor_saves_it(hall):
     table = '[[contest]]\r\nname = "{}"\r\nmethod = "stv"\r\ncandidates = ["Lee, A", "Bo"]\r\n'
     file = hall.folder / "contests.toml"

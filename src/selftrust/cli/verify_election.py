@@ -14,6 +14,7 @@ from selftrust.apps.election.verifier import verify_election
 from selftrust.apps.election.verifier.verified import Verified
 from selftrust.apps.election.weeding import REASONS
 from selftrust.cli.display import Display
+from selftrust.cli.election.deployment import explain_rejected
 from selftrust.errors import VerificationError
 from selftrust.tasks import Workers
 
@@ -56,6 +57,8 @@ def show_election(
             "reason": line.reason,
         }
     click.echo(json.dumps(facts, indent=2) if as_json else _text(found, facts.get("ballot")))
+    if not as_json:
+        explain_rejected(found.result.rejected)
 
 
 def _facts(found: Verified) -> dict[str, Any]:

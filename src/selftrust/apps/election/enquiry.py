@@ -20,7 +20,7 @@ from selftrust.apps.election.record.signatures import Signatures
 from selftrust.apps.election.signed_result import is_signed, sound_signatures
 from selftrust.apps.election.voter import Voter
 from selftrust.clients import Answers, Refused, fetch
-from selftrust.clients.https.sending import describe_server, is_passing
+from selftrust.clients.https.sending import describe_server, holdup, is_passing
 from selftrust.errors import InputError, PeerLost, SelftrustError, VerificationError
 from selftrust.net.documents import located
 from selftrust.options import MIN_PARTIES
@@ -180,4 +180,5 @@ def _no_result(election: Election, answers: Answers) -> SelftrustError:
         return worst
     if election.closes is not None and time.time() < election.closes.timestamp():
         return PeerLost(f"there is no result yet: voting closes at {time_text(election.closes)}")
-    return PeerLost(f"{worst}\nNo trustee has given a result. {ASK_AGAIN}", answers.failures)
+    advice = f"No trustee has given a result. {ASK_AGAIN}"
+    return PeerLost(f"{holdup(answers)}\n{advice}", answers.failures)

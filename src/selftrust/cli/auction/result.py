@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from selftrust.apps.auction.bidder import Bidder
+from selftrust.apps.auction.bidder import Bidder, SealedBid
 from selftrust.apps.auction.definition import Definition
 from selftrust.apps.auction.server_result import CERTIFICATE, RESULT, decode_result
 from selftrust.apps.deployment.words import ASK_AGAIN
@@ -13,7 +13,7 @@ from selftrust.cli.decorators import json_option
 from selftrust.cli.deployment import note, seconds_option
 from selftrust.cli.party import PATH
 from selftrust.clients import Answers, check_certificate, fetch
-from selftrust.clients.https.sending import describe_server, is_passing
+from selftrust.clients.https.sending import describe_server, holdup, is_passing
 from selftrust.errors import PeerLost, UsageError, VerificationError
 from selftrust.net.documents import located
 from selftrust.wording import counted
@@ -42,15 +42,16 @@ def command(auction: Path, key: Path | None, wait: float, as_json: bool) -> None
     if bidder is not None and sealed is None:
         raise UsageError(f"{key} holds no bid in this auction; leave out --key")
     results = fetch(event, RESULT, addresses, wait=wait)
-    certificate = _certificate(definition, fetch(event, CERTIFICATE, addresses, wait=0))
+    certificates = fetch(event, CERTIFICATE, addresses, wait=0)
+    if not certificates.received:  # A server that has a result has the list too.
+        raise _failure(definition, results if results.failures else certificates)
+    certificate = _certificate(definition, certificates)
     bids = counted(len(check_certificate(event, certificate).names), "bid")
     if bidder is None or sealed is None:
         note(f"All servers have signed a list of {bids}.")
     else:
         bidder.keep_certificate(certificate)
-        check_certificate(
-            event, certificate, sealed.submission, [*bidder.receipts(sealed).values()]
-        )
+        _check_bid(definition, certificate, sealed, [*bidder.receipts(sealed).values()])
         note(f"The bid of {sealed.name} is on the list of {bids} that all servers signed.")
     if results.failures:
         raise _failure(definition, results)
@@ -61,14 +62,24 @@ def command(auction: Path, key: Path | None, wait: float, as_json: bool) -> None
 
 def _certificate(definition: Definition, answers: Answers) -> bytes:
     """All servers have signed it, so one good copy is enough."""
-    fault = None
+    faults = []
     for server, certificate in answers.received.items():
         try:
             check_certificate(definition.event, certificate)
             return certificate
         except VerificationError as error:
-            fault = VerificationError(f"{describe_server(definition.event, server)}: {error}")
-    raise fault or _failure(definition, answers)
+            faults.append(f"{describe_server(definition.event, server)}: {error}")
+    raise VerificationError(faults[-1])
+
+
+def _check_bid(
+    definition: Definition, certificate: bytes, sealed: SealedBid, receipts: list[bytes]
+) -> None:
+    try:
+        check_certificate(definition.event, certificate, sealed.submission, receipts)
+    except VerificationError as error:
+        cause = "" if receipts else "No server has given a receipt for it. "
+        raise VerificationError(f"{error}\n{cause}Leave out --key to see the outcome.") from None
 
 
 def _failure(definition: Definition, answers: Answers) -> Exception:
@@ -77,4 +88,5 @@ def _failure(definition: Definition, answers: Answers) -> Exception:
         return worst
     if definition.seconds_left() > 0:
         return PeerLost(f"there is no result yet: bidding is open until {definition.closing_time}")
-    return PeerLost(f"{worst}\nA result needs every server's word. {ASK_AGAIN}", answers.failures)
+    advice = f"A result needs every server's word. {ASK_AGAIN}"
+    return PeerLost(f"{holdup(answers)}\n{advice}", answers.failures)

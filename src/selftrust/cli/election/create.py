@@ -154,6 +154,11 @@ def _save(election: "Election", out: Path) -> None:
     election.save(out)
     warn_if_client(election.name, "voters")
     warn_of([*weaknesses(election), *threshold_warnings(election)])
+    warn_of(
+        f"{contest.name} has only one candidate; if that is several, put commas between them"
+        for contest in election.contests
+        if len(contest.candidates) == 1
+    )
     click.echo(text)
     note(
         f"The key must come from mix keygen --threshold {election.threshold} --purpose "

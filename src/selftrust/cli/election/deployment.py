@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from selftrust.cli.decorators import Decorator
+from selftrust.cli.deployment import note
 from selftrust.cli.party import PATH
 from selftrust.errors import UsageError
 
@@ -37,3 +38,10 @@ def load_deployed(file: Path) -> "Election":
 
 def print_result(announcement: "Announcement", as_json: bool) -> None:
     click.echo(json.dumps(announcement.result) if as_json else announcement.text.rstrip("\n"))
+    if not as_json:
+        explain_rejected(announcement.result.get("rejected"))
+
+
+def explain_rejected(count: object) -> None:
+    if count:
+        note("The rejected ballots include those that a later one of the same voter has replaced.")

@@ -51,6 +51,11 @@ def is_passing(error: SelftrustError) -> bool:
     return isinstance(error, PeerLost) or (isinstance(error, Refused) and error.reason in PASSING)
 
 
+def holdup(answers: Answers) -> SelftrustError:
+    """Of failures that may all pass, an absent server's: the others may be waiting for it too."""
+    return min(answers.failures.values(), key=lambda error: not isinstance(error, PeerLost))
+
+
 def send(
     event: Occasion,
     name: str,
