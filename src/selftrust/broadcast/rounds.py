@@ -209,8 +209,8 @@ class Rounds:
             raise SetupMismatch(
                 f"the programs diverged: {self.describe(diverged[0])} is not doing what "
                 f"{self.describe(self.me)} is. All parties must record the same operations, with "
-                "the same public numbers, and await at the same places, also where only some "
-                "receive the result",
+                "the same public numbers and as many inputs, and await at the same places, also "
+                "where only some receive the result",
                 diverged,
             )
         if limits:

@@ -67,7 +67,7 @@ def command(
             raise UsageError("--store is for a party of a roster; local parties store nothing")
         check_party_count(local)
         values = None if each is None else [value.strip() for value in each.split(",")]
-        arguments = party_arguments(local, values, args)
+        arguments = party_arguments(local, values, args, "--each")
         if estimate:
             _estimate(program, arguments, options, ["--party", "DIR", "--roster", "FILE"])
         else:

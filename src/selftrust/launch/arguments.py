@@ -6,13 +6,13 @@ from selftrust.errors import UsageError
 
 
 def party_arguments(
-    count: int, each: Sequence[object] | None, args: Sequence[object]
+    count: int, each: Sequence[object] | None, args: Sequence[object], name: str = "`each`"
 ) -> dict[int, list[str]]:
     """By party: its item of `each`, then `args`, with `{id}` replaced by the party's number."""
     if isinstance(each, str | bytes | Mapping | Set) or not isinstance(each, Sized | None):
         raise UsageError(f"each is a list of arguments, not a {type(each).__name__}")
     if each is not None and len(each) != count:
-        raise UsageError(f"--each needs one value for each of {count} parties, not {len(each)}")
+        raise UsageError(f"{name} needs one value for each of {count} parties, not {len(each)}")
     return {
         party: own_arguments(party, [] if each is None else [each[party - 1]])
         + own_arguments(party, args)

@@ -188,7 +188,10 @@ class Runtime:
         raise cancels the rest.
         """
         if not all(map(inspect.isawaitable, coroutines)):
-            raise UsageError("gather takes coroutines as separate arguments: rt.gather(f(), g())")
+            raise UsageError(
+                "gather takes coroutines as separate arguments: rt.gather(f(), g()), "
+                "or rt.gather(*a_list)"
+            )
         if any(map(_is_under_way, coroutines)):
             raise UsageError(
                 "gather cannot keep a task or a Deferred in step; pass the coroutine itself, "

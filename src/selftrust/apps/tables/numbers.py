@@ -153,7 +153,7 @@ def not_written_with(mark: str) -> str:
 def ambiguity(number: Number) -> tuple[str, str]:
     """The mark that an ambiguous number has, and the problem in words."""
     mark = min(number.readings, key=lambda mark: abs(number.readings[mark]))
-    return mark, f"the {MARK_NAMES[mark]} is ambiguous, as 1{mark}600 can be 1600 or 1.6"
+    return mark, f"the {MARK_NAMES[mark]} is ambiguous: for example, 1{mark}600 can be 1600 or 1.6"
 
 
 def parse_amount(text: str, *, decimal: str | None = None) -> Decimal:
