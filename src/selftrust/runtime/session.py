@@ -160,8 +160,12 @@ class Session:
     def let_go(self) -> None:
         """Take no more work, and call `on_end`. Without `end`, the launcher must."""
         self.closed = True
-        while self.on_end:
-            self.on_end.pop()()
+        while True:
+            try:
+                callback = self.on_end.pop()  # Another thread may be emptying the list too.
+            except IndexError:
+                return
+            callback()
 
     # On the engine.
 
