@@ -135,7 +135,7 @@ def test_after_the_deadline_an_absent_server_is_named_and_a_late_bid_explained(h
         decide(house, servers)
         late = house.result("--key", house.folder / "eli")
     assert late.exit_code == 1
-    assert "No server has given a receipt for it. Leave out --key" in late.stderr
+    assert "No receipt for it has arrived. Leave out --key" in late.stderr
 
 
 def test_a_sealed_key_and_an_amount_from_standard_input(house):

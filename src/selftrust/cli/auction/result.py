@@ -78,7 +78,7 @@ def _check_bid(
     try:
         check_certificate(definition.event, certificate, sealed.submission, receipts)
     except VerificationError as error:
-        cause = "" if receipts else "No server has given a receipt for it. "
+        cause = "" if receipts else "No receipt for it has arrived. "
         raise VerificationError(f"{error}\n{cause}Leave out --key to see the outcome.") from None
 
 

@@ -44,4 +44,4 @@ def print_result(announcement: "Announcement", as_json: bool) -> None:
 
 def explain_rejected(count: object) -> None:
     if count:
-        note("The rejected ballots include those that a later one of the same voter has replaced.")
+        note("The rejected ballots include any that a later one of the same voter has replaced.")

@@ -52,7 +52,10 @@ def is_passing(error: SelftrustError) -> bool:
 
 
 def holdup(answers: Answers) -> SelftrustError:
-    """Of failures that may all pass, an absent server's: the others may be waiting for it too."""
+    """Of failures that may all pass, an absent server's: the others may be waiting for it too.
+
+    `Answers.worst` has the opposite order, and decides which error `complete` raises to callers.
+    """
     return min(answers.failures.values(), key=lambda error: not isinstance(error, PeerLost))
 
 
